@@ -8,20 +8,30 @@ script resumes. With no SET, all six run; develop on the first four only.
 """
 
 import argparse
+import json
+import sys
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from sets import OUT, SETS, data_path
+from sklearn.metrics import balanced_accuracy_score
 
 import augtune
 from augtune.core.options.data import DataOptions
+from augtune.core.options.training import TrainingOptions
+from augtune.core.policies import PRESETS
 from augtune.data.catalog import read_catalog
 from augtune.data.dataset import load_dataset
 from augtune.data.splits import hold_out_per_class
+from augtune.trials.lab import open_lab
+from augtune.trials.trial import TEST, Trial
 
 BASELINE = "trivial_augment"
 FIXED = ("none", BASELINE, "autoaugment_imagenet", "rbc_2", "chollet")
+MORE_SEEDS = ("policy", BASELINE)
+"""The closest comparison; the other policies get one seed."""
 PER_CLASS = 50
 
 
@@ -39,22 +49,50 @@ def divide(name, split):
     return table[given], table[~given]
 
 
-def one_run(name, split, budget, seeds):
+def tuned_and_scored(given, unseen, folder, options):
+    """The run's results, and its model's accuracy on the unseen images."""
+    score = folder / "unseen.json"
+    if not score.exists():
+        augtune.tune(given, out=folder / "tune", **options)
+        found = augtune.predict(
+            folder / "tune", unseen, out=folder / "predictions.csv", device=options["device"]
+        )
+        score.write_text(json.dumps(found.model.accuracy))
+    return augtune.Results.load(folder / "tune" / "results.json"), json.loads(score.read_text())
+
+
+def policies_alone(given, unseen, folder, tuned, seeds, device):
+    """Each policy's mean accuracy with tune's final recipe: one network, one look at an image."""
+    policies = {"policy": tuned.policy} | {name: PRESETS[name] for name in FIXED}
+    both = pd.concat([given.assign(split="train"), unseen.assign(split="test")])
+    options = TrainingOptions(out=folder / "fixed", trials=10**6, device=device)
+    with open_lab(both, options, study="accuracy", recipe=tuned.recipe, usual_steps=0) as lab:
+        held_out = lab.dataset.held_out
+        train, test = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+        cells = [
+            (name, seed)
+            for seed in range(seeds)
+            for name in policies
+            if seed == 0 or name in MORE_SEEDS
+        ]
+        trials = [Trial(lab.recipe, policies[name], s, train, {TEST: test}) for name, s in cells]
+        scores = [
+            100 * balanced_accuracy_score(lab.dataset.labels[test], outcome.on(TEST).argmax(axis=1))
+            for outcome in lab.runner.run("Fixed policies", trials)
+        ]
+    return pd.Series(scores).groupby([name for name, _ in cells], sort=False).mean().to_dict()
+
+
+def one_run(name, split, seeds, options):
     given, unseen = divide(name, split)
-    folder = OUT / "accuracy" / f"{name}-{split}-{budget}"
-    tuned = augtune.tune(given, out=folder / "tune", budget=budget)
-    model = augtune.predict(tuned.folder, unseen, out=folder / "predictions.csv").model.accuracy
-    row = {
+    folder = OUT / "accuracy" / "-".join(map(str, [name, split, *options.values()]))
+    tuned, model = tuned_and_scored(given, unseen, folder, options)
+    return policies_alone(given, unseen, folder, tuned, seeds, options["device"]) | {
         "model": model,
         "promised": tuned.model.accuracy,
         "covered": tuned.model.low <= model <= tuned.model.high,
+        "chose": tuned.policy.name,
     }
-    both = pd.concat([given.assign(split="train"), unseen.assign(split="test")])
-    for label, policy in {"policy": tuned.policy, **{each: each for each in FIXED}}.items():
-        options = {"policy": policy, "recipe": tuned.recipe, "trials": 1, "workers": 1}
-        runs = (augtune.train(both, out=folder / label, seed=s, **options) for s in range(seeds))
-        row[label] = np.mean([run.model.accuracy for run in runs])
-    return row
 
 
 def paired(differences):
@@ -64,21 +102,34 @@ def paired(differences):
     return f"{differences.mean():+.1f} ({low:+.1f} to {high:+.1f})"
 
 
+def summarise(table):
+    """A set's splits share images, so the intervals are over sets."""
+    by_set = table.drop(columns="chose").astype(float).groupby(level=0, sort=False).mean()
+    by_set["policy less best fixed"] = by_set["policy"] - by_set[list(FIXED)].max(axis=1)
+    print(table.round(1).to_string(), by_set.round(1).to_string(), sep="\n\n")
+    for column in ("policy", "model"):
+        print(f"{column} less {BASELINE}: {paired(by_set[column] - by_set[BASELINE])}")
+    for column in (BASELINE, "model"):
+        print(f"{column} less none: {paired(by_set[column] - by_set['none'])}")
+    print(f"promised less delivered: {paired(by_set['promised'] - by_set['model'])}")
+    print(f"interval held the accuracy in {table['covered'].sum()} of {len(table)} runs")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=list(SETS))
     parser.add_argument("--splits", type=int, default=2)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--budget", default="10m")
-    arguments = parser.parse_args()
-    runs = [(name, split) for split in range(arguments.splits) for name in arguments.sets]
-    rows = [one_run(*run, arguments.budget, arguments.seeds) for run in runs]
-    table = pd.DataFrame(rows, index=pd.MultiIndex.from_tuples(runs))
-    print(table.round(1).to_string())
-    for column in ("policy", "model", "none"):
-        print(f"{column} less {BASELINE}: {paired(table[column] - table[BASELINE])}")
-    print(f"promised less delivered: {paired(table['promised'] - table['model'])}")
-    print(f"interval held the accuracy in {table['covered'].sum()} of {len(table)} runs")
+    parser.add_argument("--trials", type=int, help="In place of a budget.")
+    parser.add_argument("--device", default="auto")
+    given = parser.parse_args()
+    allowance = {"trials": given.trials} if given.trials else {"budget": given.budget}
+    rows = {}
+    for split, name in product(range(given.splits), given.sets):
+        rows[name, split] = one_run(name, split, given.seeds, allowance | {"device": given.device})
+        print(name, split, rows[name, split], file=sys.stderr, flush=True)
+    summarise(pd.DataFrame(rows.values(), index=pd.MultiIndex.from_tuples(rows)))
 
 
 if __name__ == "__main__":

@@ -2,12 +2,9 @@ import pytest
 import timm
 import torch
 from safetensors.torch import save_file
-from sklearn.linear_model import LogisticRegression
-from torch import nn
 
 from augtune.core.errors import AugtuneError
 from augtune.core.recipe import Recipe
-from augtune.learn.linear_head import fit_linear_head
 from augtune.learn.networks import starting_network, weights_digest
 
 RESNET = Recipe(network="resnet18.a1_in1k", size=32)
@@ -50,20 +47,6 @@ def test_a_transformer_sees_the_whole_image():
 def test_an_unknown_network_is_named_with_near_ones(name):
     with pytest.raises(AugtuneError, match=f"Unknown network '{name}'.*resnet"):
         starting_network(Recipe(network=name, size=32), 2)
-
-
-def test_the_linear_head_is_scikit_learns_balanced_logistic_regression():
-    torch.manual_seed(0)
-    labels = torch.tensor([0] * 60 + [1] * 20 + [2] * 10)
-    features = 5 + 3 * torch.randn(90, 6) + 2 * nn.functional.one_hot(labels, 6)
-    head = nn.Linear(6, 3)
-    standard = ((features - features.mean(0)) / features.std(0)).numpy()
-    oracle = LogisticRegression(C=1 / (0.02 * 90), class_weight="balanced").fit(standard, labels)
-
-    fit_linear_head(head, features, labels)
-
-    ours = head(features).softmax(dim=1).detach().numpy()
-    assert abs(ours - oracle.predict_proba(standard)).max() < 0.005
 
 
 def test_a_transformer_with_a_single_patch_size_builds():

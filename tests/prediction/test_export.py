@@ -13,6 +13,7 @@ import augtune
 from augtune.core.model import MODEL_FILE, Model
 from augtune.learn.classifier import Classifier
 from benchmarks.walls import add_crack, wall
+from tests.examples import TINY
 
 
 def test_onnx_agrees_with_predict(run, tmp_path):
@@ -42,6 +43,20 @@ def test_onnx_agrees_with_predict(run, tmp_path):
     assert list(exported.parent.iterdir()) == [exported]
     assert b"augtune" in exported.read_bytes()[:64]
     assert b"site-packages" not in exported.read_bytes()
+
+
+def test_onnx_holds_a_head_on_many_layers(arrows, tmp_path):
+    recipe = TINY.changed(network="test_vit", optimizer="layers_head")
+    run = augtune.train(arrows, out=tmp_path, policy="none", recipe=recipe, trials=2, workers=1)
+    images = np.stack([Image.open(file) for file in sorted(arrows.glob("*/00[0-3].png"))])
+
+    exported = augtune.export(run.folder, to="onnx", out=tmp_path / "model.onnx").out
+
+    (found,) = onnxruntime.InferenceSession(exported).run(None, {"images": images})
+    with torch.no_grad():
+        exact = Classifier.load(run.folder / "model")(torch.from_numpy(images)).numpy()
+    assert found == pytest.approx(exact, abs=1e-3)
+    assert found.argmax(axis=1).tolist() == [0] * 4 + [1] * 4
 
 
 def test_an_exported_policy_runs_and_edits_to_it_are_kept(run, tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import augtune
+from augtune.core.model import MODEL_FILE, Model
 from augtune.core.policies import parse_policy
 from tests.examples import QUICK, arrow, write_arrows
 
@@ -88,3 +89,17 @@ def test_a_plan_counts_the_trials_and_trains_none(tuned, arrows, tmp_path):
     assert tuned.trials.trained - 5 <= plan.trials <= OPTIONS["trials"]
     assert plan.seconds > 0
     assert not (tmp_path / "run").exists()
+
+
+def test_the_frozen_partner_carries_a_network_that_had_no_time_to_learn(tmp_path):
+    images = write_arrows(tmp_path / "images", per_class=12)
+    options = {"size": 32, "epochs": 1, "only": "brightness", "trials": 60, "repeats": 1}
+
+    results = augtune.tune(images, out=tmp_path / "run", **options)
+
+    partner = Model.load(tmp_path / "run" / "model" / MODEL_FILE).members[-1]
+    alone, *_, blended = results.model.contributions
+    new = write_arrows(tmp_path / "new", per_class=10, seed=1)
+    assert (partner.recipe.optimizer, partner.recipe.size) == ("layers_head", 168)
+    assert blended.accuracy > alone.accuracy
+    assert augtune.predict(results.folder, new, out=tmp_path / "new.csv").model.accuracy >= 90

@@ -24,8 +24,9 @@ class Recipe(Document):
     """Side of the network's input; None lets the images and the budget decide."""
     resample: Resample = "bilinear"
 
-    optimizer: Literal["adamw", "adam", "adagrad", "linear_head"] = "adamw"
-    """`linear_head` leaves the network as it is and fits a logistic regression to its features."""
+    optimizer: Literal["adamw", "adam", "adagrad", "linear_head", "layers_head"] = "adamw"
+    """The two heads leave the network as it is, and fit a ridge regression to its last features
+    or, where it is a vision transformer, to summaries of many layers."""
     learning_rate: float = Field(default=1e-3, gt=0, allow_inf_nan=False)
     weight_decay: float = Field(default=0.0, ge=0, allow_inf_nan=False)
     schedule: Literal["one_cycle", "constant", "step"] = "one_cycle"
@@ -50,7 +51,7 @@ class Recipe(Document):
 
     @property
     def head_only(self) -> bool:
-        return self.optimizer == "linear_head"
+        return self.optimizer in ("linear_head", "layers_head")
 
     @property
     def has_length(self) -> bool:

@@ -33,7 +33,7 @@ RECIPES = {
         statistics="frozen",
     ),
     "full": _FULL,
-    "dinov2": Recipe(network="vit_small_patch14_dinov2.lvd142m", optimizer="linear_head"),
+    "dinov2": Recipe(network="vit_small_patch14_dinov2.lvd142m", optimizer="layers_head"),
     "tan": _TAN,
     "tan_literal": _TAN.changed(decay_epochs=1),
     "ottoni": Recipe(

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from torch import Tensor, nn
 
+from augtune.learn.layer_pools import LayerPools
+
 
 @contextmanager
 def recording_features(network: nn.Module) -> Iterator[Callable[[], list[Tensor]]]:
@@ -17,6 +19,12 @@ def recording_features(network: nn.Module) -> Iterator[Callable[[], list[Tensor]
         features = features.mean(dim=(2, 3)) if features.ndim == 4 else features.flatten(1)
         seen.setdefault(threading.get_ident(), []).append(features)
 
-    *_, last = (each for each in network.modules() if isinstance(each, nn.Linear | nn.Conv2d))
-    with last.register_forward_pre_hook(record):
+    with _last_layer(network).register_forward_pre_hook(record):
         yield lambda: seen.pop(threading.get_ident())
+
+
+def _last_layer(network: nn.Module) -> nn.Module:
+    layers = list(network.modules())
+    # All of its features tell an unfamiliar image no better than these few do.
+    tokens: list[nn.Module] = [each.class_token for each in layers if isinstance(each, LayerPools)]
+    return (tokens or [each for each in layers if isinstance(each, nn.Linear | nn.Conv2d)])[-1]

@@ -17,6 +17,7 @@ from augtune.core.errors import AugtuneError, unknown
 from augtune.core.own import is_own, own_network
 from augtune.core.recipe import PRETRAINED, RANDOM, Recipe
 from augtune.learn.keras_networks import KERAS_BODIES, keras_network
+from augtune.learn.layer_pools import LayerPools, has_class_token
 from augtune.learn.own_networks import own_body
 
 _SMALLEST_FROZEN_SIDE = 112
@@ -55,6 +56,11 @@ class Network(nn.Module):
     def head(self) -> nn.Linear:
         body: Any = self.body
         return body.get_classifier()
+
+    @property
+    def blocks(self) -> tuple[int, int]:
+        """The layers, and the summaries of each, that `features` joins."""
+        return self.body.blocks if isinstance(self.body, LayerPools) else (1, 1)
 
 
 def starting_network(recipe: Recipe, classes: int) -> Network:
@@ -125,6 +131,8 @@ def _timm_network(recipe: Recipe, classes: int) -> Network:
     if recipe.head_only and not isinstance(body.get_classifier(), nn.Linear):
         raise AugtuneError(f"{name} does not end in one linear layer, which this recipe needs.")
     preprocessing = resolve_model_data_config(body)
+    if recipe.optimizer == "layers_head" and has_class_token(body):
+        body = LayerPools(body)
     return Network(body, side, preprocessing["mean"], preprocessing["std"])
 
 

@@ -46,7 +46,9 @@ def assemble(
     blend = _fit(list(map(out_of_fold, members))) if scored else _ALONE
     saved = save_model(folds.dataset, [member[0] for member in members], blend)
     final, description = main[0][0], describe_model(saved.model)
-    method = f"The final model is {description}, trained on all {len(final.train)} training images"
+    which = "all" if len(final.train) == len(folds.development) else "a sample of"
+    method = f"The final model is {description}, trained on {which} {len(final.train)} "
+    method += "training images"
     fine_tuned = not final.recipe.head_only
     method += f" for {final.steps} steps of {final.recipe.batch} images." if fine_tuned else "."
     tested = folds.tested

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from augtune.core.errors import AugtuneError
 from augtune.core.policies import PRESETS
 from augtune.core.policy import Policy
@@ -19,6 +21,8 @@ from augtune.trials.trial import TEST, Trial
 
 _UNTIMED_STEPS = 2400
 _IMAGES_TO_SCORE = 200
+_MOST_FOR_A_HEAD, _FEWEST_A_CLASS = 2500, 10
+"""Fitting one takes time as the cube of its images."""
 
 
 @dataclass(frozen=True)
@@ -124,4 +128,15 @@ class Delivery:
             fold_trial(folds, fold, recipe, policy, seed, averaged=averaged)
             for fold in range(len(folds))
         )
-        return [final, *copies]
+        trials = [final, *copies]
+        return self._for_a_linear_head(trials) if recipe.head_only else trials
+
+    def _for_a_linear_head(self, trials: Sequence[Trial]) -> list[Trial]:
+        dataset = self.folds.dataset
+        per_class = max(_FEWEST_A_CLASS, _MOST_FOR_A_HEAD // len(dataset.classes))
+        usable = dataset.at_most(per_class, self.folds.development, self.lab.seed)
+        trains = (np.intersect1d(trial.train, usable) for trial in trials)
+        return [
+            replace(trial, train=train, groups=dataset.groups[train])
+            for trial, train in zip(trials, trains, strict=True)
+        ]

@@ -37,6 +37,8 @@ _NOT_THE_REQUEST = (
     "weights",
 )
 """Where things are and who does the work. What the files hold is counted instead."""
+_REPLANNED = {"tune": 1}
+"""Raise a study's number when its stored choices stop applying. Its trials are still reused."""
 _WORKERS_A_CARD = 4
 """One small network leaves a GPU idle, and each worker holds the images in its memory."""
 
@@ -85,7 +87,8 @@ def open_lab(
 
         # Choices are worth replaying only while the trials that they led to can be reused.
         basis = (TRAINING_VERSION, dataset.fingerprint, recipe, asdict(start))
-        journal = folder.journal(digest(basis, _request(options)))
+        replanned = {"plan": _REPLANNED[study]} if study in _REPLANNED else {}
+        journal = folder.journal(digest(basis, _request(options) | replanned))
         store = Store(folder.trials)
         runner = Runner(pool, store, journal, allowance, dataset.fingerprint, classes)
         yield Lab(dataset, recipe, options.seed, allowance, journal, runner, pool, folder.path)

@@ -103,7 +103,9 @@ def fit_heads(data: OnDevice, trials: Sequence[Trial]) -> list[Outcome]:
 
     outcomes = []
     for trial in trials:
-        fit_linear_head(network.head, of(trial.train), data.labels[data.index(trial.train)])
+        labels = data.labels[data.index(trial.train)]
+        groups = data.index(trial.train if trial.groups is None else trial.groups)
+        fit_linear_head(network.head, of(trial.train), labels, groups, network.blocks)
         with torch.no_grad():
             kept = {name: network.head(of(i)).softmax(dim=1) for name, i in trial.held_out.items()}
         outcomes.append(_outcome(trial, network, {"kept": kept}, seconds))

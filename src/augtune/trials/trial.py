@@ -39,6 +39,8 @@ class Trial:
     held_out: Mapping[str, Ints]
     views: tuple[int, ...] = (0,)
     keep_weights: bool = False
+    groups: Ints | None = None
+    """Of the training images; a linear head needs them to check itself."""
 
     @property
     def steps(self) -> int:
@@ -51,6 +53,7 @@ class Trial:
             (TRAINING_VERSION, fingerprint, start.weights, start.hardware),
             (recipe, self.policy.identity(), self.seed, self.train, dict(self.held_out)),
             (self.views, self.keep_weights),
+            *([] if self.groups is None else [self.groups]),
         )
 
 

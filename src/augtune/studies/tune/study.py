@@ -1,7 +1,6 @@
 """The course of a `tune` run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import ClassVar
 
 from augtune.core.options.training import TuneOptions
@@ -20,7 +19,7 @@ from augtune.studies.tune.decisions import candidates, decide, effect_rows
 from augtune.studies.tune.factors import Factors
 from augtune.studies.tune.orientation import natural_symmetries
 from augtune.studies.tune.screen import Screen
-from augtune.studies.tune.shares import CONTENDERS, REFERENCES, Shares, share_out
+from augtune.studies.tune.shares import CONTENDERS, REFERENCES, Shares, share_out, with_partner
 from augtune.trials.lab import Lab
 
 _PRIOR_GAIN = {"none": -1.5, "tuned_light": -0.5}
@@ -118,10 +117,10 @@ class Tune:
         screen = Screen(lab, folds, factors)
         # Someone who names a network or a recipe wants that network.
         blends = not (options.single or options.network or options.recipe or options.weights)
-        partner = RECIPES["dinov2"].changed(size=lab.recipe.side) if blends else None
+        partner = RECIPES["dinov2"] if blends else None
         delivery = Delivery(lab, folds, averaged=not options.single, partner=partner)
         shares = Shares(**lab.journal.decide("shares", lambda: vars(share_out(delivery, screen))))
-        delivery = delivery if shares.partner else replace(delivery, partner=None)
+        delivery = with_partner(delivery, shares.partner_side)
         return factors, screen, Finale(delivery, shares.final_steps, options.repeats), shares
 
 

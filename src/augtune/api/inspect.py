@@ -8,6 +8,7 @@ import numpy as np
 from augtune.api.command import command
 from augtune.core.display import Result
 from augtune.core.options.data import InspectOptions
+from augtune.core.text_table import text_table
 from augtune.data.catalog import Data, read_catalog, read_labels
 from augtune.data.collection import Collection, decode_catalog, reduction_warnings
 from augtune.data.label_map import write_template
@@ -49,17 +50,15 @@ class Inspection(Result):
 
     def summary(self) -> str:
         what = "images" if self.images == self.files else f"regions of {self.files:,} frames"
-        width = max(len("Class"), *map(len, self.classes))
+        rows = [
+            (name, f"{count:,}", f"{self.class_groups[name]:,}", "rare" * (name in self.rare))
+            for name, count in self.classes.items()
+        ]
         lines = [
             f"Read {self.images:,} {what} in {len(self.classes)} classes, "
             f"typically {self.typical_side} pixels across ({', '.join(self.formats)}).",
             "",
-            f"{'Class':<{width}}  Images  Groups",
-            *(
-                f"{name:<{width}}  {count:>6,}  {self.class_groups[name]:>6,}"
-                + ("  rare" if name in self.rare else "")
-                for name, count in self.classes.items()
-            ),
+            text_table(("Class", "Images", "Groups", ""), rows),
             "",
             f"Groups: {self.groups:,}; the largest holds {self.largest_group:,}.",
             f"Duplicates: {self.duplicates:,} exact and {self.near_duplicates:,} near.",

@@ -11,6 +11,7 @@ from augtune.core.policies import OTTONI_FACTORS, PRESETS, keras_policy
 from augtune.core.policy import Policy
 from augtune.core.transforms import find_transform
 from augtune.stats.factorial import Factorial, factorial_design, fewest_runs
+from augtune.studies.chosen import chosen_transforms
 
 Settings = Mapping[str, float]
 
@@ -29,8 +30,6 @@ class Factor:
 
 
 def choose_factors(options: FactorialOptions) -> list[Factor]:
-    for name in (*options.only, *options.exclude):
-        find_transform(name)
     given: dict[str, Factor] = {}
     for factor in map(_parse, options.factor):
         if factor.transform in given:
@@ -39,11 +38,8 @@ def choose_factors(options: FactorialOptions) -> list[Factor]:
                 "as in rotation=0,20,40."
             )
         given[factor.transform] = factor
-    names = dict.fromkeys([*options.only, *given] or _PUBLISHED)
-    factors = [given.get(name) or _parse(name) for name in names if name not in options.exclude]
-    if not factors:
-        raise AugtuneError("--only, --factor and --exclude leave no transform to study.")
-    return factors
+    names = chosen_transforms(options, _PUBLISHED, given)
+    return [given.get(name) or _parse(name) for name in names]
 
 
 def _parse(text: str) -> Factor:

@@ -9,9 +9,9 @@ from augtune.core.options.sweep import SweepOptions
 from augtune.core.policies import PRESETS, torchvision_policy
 from augtune.core.policy import Policy, Step
 from augtune.core.transforms import TAN_TRANSFORMS, TRANSFORMS, Transform
+from augtune.studies.chosen import chosen_transforms
 from augtune.studies.comparison import MOST_REPEATS
 from augtune.studies.study import trial_seed
-from augtune.studies.tune.factors import chosen_transforms
 
 _MOST_SETTINGS = 6
 """Of one transform. More would not change its curve, so further time goes to more seeds."""

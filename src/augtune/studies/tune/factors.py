@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from augtune.core.arrays import Pixels
-from augtune.core.errors import AugtuneError
 from augtune.core.options.training import TransformOptions
 from augtune.core.policies import PRESETS
 from augtune.core.policy import Choice, Fill, Policy, Step
-from augtune.core.transforms import TRANSFORMS, find_transform
+from augtune.core.transforms import TRANSFORMS
+from augtune.studies.chosen import chosen_transforms
 
 RISKY = {"horizontal_flip": 0.5, "vertical_flip": 0.5, "quarter_turn": 0.75, "rotation": 180.0}
 """Ruinous where images have a natural way round, so no trial has two of them."""
@@ -90,15 +90,6 @@ class Factors:
         """TrivialAugment's choice of one operation an image, less those that do harm here."""
         policy = PRESETS["trivial_augment"].without(self.barred | with_relatives(vetoed))
         return list((policy if any_angle else policy.capped({"rotation": _SMALL_ROTATION})).steps)
-
-
-def chosen_transforms(options: TransformOptions, usual: Iterable[str]) -> list[str]:
-    for name in (*options.only, *options.exclude):
-        find_transform(name)
-    names = [name for name in dict.fromkeys(options.only or usual) if name not in options.exclude]
-    if not names:
-        raise AugtuneError("--only and --exclude leave no transform to study.")
-    return names
 
 
 def with_relatives(names: Iterable[str]) -> set[str]:

@@ -3,6 +3,7 @@ import pytest
 
 from augtune.core.options.training import TransformOptions
 from augtune.stats.effects import Estimate
+from augtune.studies.tune.choice import expected_gains
 from augtune.studies.tune.decisions import candidates, decide
 from augtune.studies.tune.factors import Factors
 from augtune.studies.tune.screen import Screened
@@ -59,6 +60,15 @@ def test_the_users_choice_of_transforms_binds_every_candidate(options, barred):
 
     assert "brightness" in limits
     assert not barred & set(limits)
+
+
+@pytest.mark.parametrize(
+    ("lead", "shorter", "wins"), [(3, 1, True), (3, 4, False), (8, 4, True), (8, 64, True)]
+)
+def test_a_small_lead_of_no_augmentation_counts_only_at_the_final_length(lead, shorter, wins):
+    measured = Estimate(lead, 1.5, lead - 3, lead + 3, 0.05, 3, 1, 20)
+
+    assert (expected_gains({"none": measured}, shorter)["none"] > 0) == wins
 
 
 def test_grey_objects_on_a_plain_background_skip_colour_and_continue_the_background():

@@ -1,30 +1,23 @@
 """The course of a `tune` run."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 from augtune.core.options.training import TuneOptions
 from augtune.core.plan import Stage
-from augtune.core.policy import Policy
 from augtune.core.recipes import RECIPES, choose_recipe
 from augtune.core.results import Findings, StudyName
-from augtune.stats.shrinkage import posterior
 from augtune.studies import wording
-from augtune.studies.comparison import Contest
 from augtune.studies.delivery import Delivery
 from augtune.studies.finale import Finale
 from augtune.studies.folds import make_folds
 from augtune.studies.study import Conclusion, stage
+from augtune.studies.tune.choice import best_policy
 from augtune.studies.tune.decisions import candidates, decide, effect_rows
 from augtune.studies.tune.factors import Factors
 from augtune.studies.tune.orientation import natural_symmetries
 from augtune.studies.tune.screen import Screen
 from augtune.studies.tune.shares import CONTENDERS, REFERENCES, Shares, share_out, with_partner
 from augtune.trials.lab import Lab
-
-_PRIOR_GAIN = {"none": -1.5, "tuned_light": -0.5}
-"""Over the broad policy, before any comparison."""
-_PRIOR_SD = 2.0
 
 
 class Tune:
@@ -77,7 +70,7 @@ class Tune:
         if screened:
             contest = finale.compare([*REFERENCES, *(p for p in tuned if p.limits())], least=0)
         if contest:
-            chosen = _best(contest)
+            chosen = best_policy(contest, None if lab.recipe.has_length else shares.final_steps)
             policy, standing = contest.policies[chosen], contest.standing(chosen)
         delivered = delivery.deliver(
             policy, steps=shares.final_steps, optimism=contest.optimism(lab.seed) if contest else 0
@@ -122,21 +115,3 @@ class Tune:
         shares = Shares(**lab.journal.decide("shares", lambda: vars(share_out(delivery, screen))))
         delivery = with_partner(delivery, shares.partner_side)
         return factors, screen, Finale(delivery, shares.final_steps, options.repeats), shares
-
-
-def _best(contest: Contest) -> int:
-    """The policy with the best expected gain over the broad one, once noise is discounted.
-
-    TrivialAugment itself is only a yardstick: the broad policy is the same, less what does harm.
-    """
-    policies: Sequence[Policy] = contest.policies
-    broad = len(REFERENCES)
-    if len(policies) == broad:
-        return 0
-    beliefs = {broad: 0.0} | {
-        index: posterior(gain, _PRIOR_GAIN.get(policies[index].name, 0.0), _PRIOR_SD).mean
-        for index, (_, gain) in enumerate(contest.against(broad))
-        if policies[index] is not REFERENCES[1] and index != broad
-    }
-    harmful = {index for index, row in enumerate(contest.rows(broad)) if row.high < 0}
-    return max(sorted(beliefs.keys() - harmful), key=beliefs.__getitem__)

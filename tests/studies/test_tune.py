@@ -102,4 +102,6 @@ def test_the_frozen_partner_carries_a_network_that_had_no_time_to_learn(tmp_path
     new = write_arrows(tmp_path / "new", per_class=10, seed=1)
     assert (partner.recipe.optimizer, partner.recipe.size) == ("layers_head", 168)
     assert blended.accuracy > alone.accuracy
-    assert augtune.predict(results.folder, new, out=tmp_path / "new.csv").model.accuracy >= 90
+    found = augtune.predict(results.folder, new, out=tmp_path / "new.csv")
+    assert found.model.accuracy >= 90
+    assert found.review < found.rows / 3

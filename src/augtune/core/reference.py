@@ -32,7 +32,7 @@ class Reference:
     contrast: Floats
     """This and the fields below describe one sample of the training images."""
     features: Floats
-    """What the last layer of the last member sees: the frozen partner, if there is one."""
+    """What the last member makes of them: the frozen partner, if there is one."""
     groups: Ints
 
     def save(self, folder: Path) -> None:

@@ -17,14 +17,14 @@ def recording_features(network: nn.Module) -> Iterator[Callable[[], list[Tensor]
     def record(_: nn.Module, inputs: tuple[Tensor, ...]) -> None:
         features = inputs[0].float()
         features = features.mean(dim=(2, 3)) if features.ndim == 4 else features.flatten(1)
-        seen.setdefault(threading.get_ident(), []).append(features)
+        seen.setdefault(threading.get_ident(), []).append(in_brief(network, features))
 
-    with _last_layer(network).register_forward_pre_hook(record):
+    *_, last = (each for each in network.modules() if isinstance(each, nn.Linear | nn.Conv2d))
+    with last.register_forward_pre_hook(record):
         yield lambda: seen.pop(threading.get_ident())
 
 
-def _last_layer(network: nn.Module) -> nn.Module:
-    layers = list(network.modules())
-    # All of its features tell an unfamiliar image no better than these few do.
-    tokens: list[nn.Module] = [each.class_token for each in layers if isinstance(each, LayerPools)]
-    return (tokens or [each for each in layers if isinstance(each, nn.Linear | nn.Conv2d)])[-1]
+def in_brief(network: nn.Module, features: Tensor) -> Tensor:
+    """Where the head sees many layers, the last tells an unfamiliar image as well as all do."""
+    body = getattr(network, "body", None)
+    return body.last_class_token(features) if isinstance(body, LayerPools) else features

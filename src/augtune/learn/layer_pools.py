@@ -31,8 +31,6 @@ class LayerPools(nn.Module):
         # Neighbouring layers say nearly the same.
         self.layers = sorted(range(depth - 1, -1, -2))
         self.blocks = (len(self.layers), _POOLS)
-        self.class_token = nn.Identity()
-        """The last one passes through here, where a hook can see it."""
         self.head = nn.Linear(len(self.layers) * _POOLS * transformer.embed_dim, classes)
         rows, columns = (torch.linspace(-1, 1, n) for n in transformer.patch_embed.grid_size)
         nearness = -(rows[:, None] ** 2 + columns**2) / (2 * _CENTRE_SD**2)
@@ -50,7 +48,6 @@ class LayerPools(nn.Module):
             output_fmt="NLC",
             intermediates_only=True,
         )
-        self.class_token(layers[-1][1][:, 0])
         return torch.cat([self._pooled(*layer) for layer in layers], dim=1)
 
     def forward_head(self, features: Tensor, pre_logits: bool = False) -> Tensor:
@@ -60,6 +57,9 @@ class LayerPools(nn.Module):
 
     def get_classifier(self) -> nn.Linear:
         return self.head
+
+    def last_class_token(self, features: Tensor) -> Tensor:
+        return features.unflatten(1, (*self.blocks, -1))[:, -1, 0]
 
     def _pooled(self, patches: Tensor, token: Tensor) -> Tensor:
         patches = patches.float()

@@ -51,11 +51,11 @@ class Delivery:
             return min(most, _UNTIMED_STEPS)
         return longest(lambda steps: self.seconds(policy, steps) <= seconds, most=most)
 
-    def seconds(self, policy: Policy, steps: int) -> float:
-        """The time to set aside."""
+    def seconds(self, policy: Policy, steps: int, copies: int = 0) -> float:
+        """The time to set aside, for `copies` or else for the fewest."""
         if not self.lab.allowance.timed:
             return 0.0
-        trials = self.trials(policy, steps)[: 1 + self._least_copies]
+        trials = self.trials(policy, steps)[: 1 + max(copies, self._least_copies)]
         return self.lab.runner.seconds_alone(trials) + WRITING_SECONDS
 
     @property

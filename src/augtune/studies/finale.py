@@ -15,6 +15,7 @@ from augtune.trials.trial import Trial, flat
 FINAL_SHARE = 0.25
 """Of the time, set aside for the final model before anything else is planned."""
 
+_SHARE_WITH_COPIES = 0.35
 _UNTIMED_STEPS = 400
 
 
@@ -52,7 +53,8 @@ class Finale:
         lab = self.delivery.lab
 
         def choose() -> list[float]:
-            kept = self.delivery.seconds(policies[-1], self.final_steps)
+            copies = self._copies(policies, lab.allowance.seconds_left)
+            kept = self.delivery.seconds(policies[-1], self.final_steps, copies)
             return [self.steps_within(lab.allowance.seconds_left - kept, policies), kept]
 
         steps, kept = lab.journal.decide("comparison", choose)
@@ -70,19 +72,33 @@ class Finale:
     ) -> list[Stage]:
         """The stages, if `seconds` and `trials` are left when they begin."""
         lab = self.delivery.lab
-        seconds -= self.delivery.seconds(policies[-1], self.final_steps)
+        copies = self._copies(policies, seconds)
+        seconds -= self.delivery.seconds(policies[-1], self.final_steps, copies)
         steps = self.steps_within(seconds, policies)
         units = self.units(policies, steps)
         compared = lab.runner.fitting(units, seconds, trials - self._final_trials(steps))
         compared = compared or flat(units[:least])
         final = self.delivery.trials(policies[-1], self.final_steps)
         reused = lab.runner.unused(compared) + len(final) - lab.runner.unused(compared + final)
-        final = final[: 1 if reused else int(max(1, min(2, trials - len(compared))))]
+        final = final[: 1 if reused else int(max(1, min(1 + copies, trials - len(compared))))]
         return [
             stage(lab, name, chosen, f"{chosen[0].steps} steps each")
             for name, chosen in (("Comparison", compared), ("Final model", final))
             if chosen
         ]
+
+    def _copies(self, policies: Sequence[Policy], seconds: float) -> int:
+        """How many copies of the final model the comparison leaves room for, within `seconds`.
+
+        Each scores a fold, which does more for the user than a longer comparison would.
+        """
+        delivery, lab = self.delivery, self.delivery.lab
+        if not lab.allowance.timed:
+            return 1
+        short = flat(self.units(policies, SHORT_STEPS)[: len(delivery.folds)])
+        most = min(_SHARE_WITH_COPIES * lab.allowance.seconds, seconds - lab.runner.seconds(short))
+        cost = partial(delivery.seconds, policies[-1], self.final_steps)
+        return max(n for n in range(1, delivery.enough_copies + 1) if n == 1 or cost(n) <= most)
 
     def _final_trials(self, steps: int) -> int:
         return 1 if steps == self.final_steps or self.delivery.lab.recipe.has_length else 2

@@ -127,11 +127,10 @@ def measure(recipe: Recipe, classes: int, device: str) -> Speed:
 def last_features(
     images: Images, recipe: Recipe, weights: Mapping[str, Floats], chosen: Ints, device: str
 ) -> Floats:
-    """What the last layer sees of the chosen images, with trained `weights` if there are any."""
+    """What the last layer sees of the chosen images, with trained `weights`."""
     data = _resident(images, device)
     network = placed(recipe, data)
-    if weights:
-        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
     with inferring(network, data.pixels, data.device), recording_features(network) as seen:
         in_batches(network, data.pixels, data.index(chosen))
     return torch.cat(seen()).cpu().numpy()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
@@ -12,12 +12,13 @@ from torch import Tensor
 
 from augtune.core.arrays import Ints
 from augtune.core.recipe import Recipe
+from augtune.learn.features import in_brief
 from augtune.learn.hardware import choose_hardware
 from augtune.learn.inference import in_batches, inferring, log_probabilities
 from augtune.learn.linear_head import fit_linear_head
 from augtune.learn.loop import fit
 from augtune.learn.networks import Network, starting_network
-from augtune.trials.trial import VALIDATION, Outcome, Trial
+from augtune.trials.trial import FEATURES, VALIDATION, Outcome, Trial
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,11 @@ def fit_heads(data: OnDevice, trials: Sequence[Trial]) -> list[Outcome]:
         fit_linear_head(network.head, of(trial.train), labels, groups, network.blocks)
         with torch.no_grad():
             kept = {name: network.head(of(i)).softmax(dim=1) for name, i in trial.held_out.items()}
-        outcomes.append(_outcome(trial, network, {"kept": kept}, seconds))
+        outcome = _outcome(trial, network, {"kept": kept}, seconds)
+        if trial.keep_weights and not outcome.failure:
+            seen = in_brief(network, of(trial.train)).contiguous().cpu().numpy()
+            outcome = replace(outcome, predictions={**outcome.predictions, FEATURES: seen})
+        outcomes.append(outcome)
     return outcomes
 
 

@@ -17,6 +17,8 @@ TRAINING_VERSION = 3
 TEST = "test"
 VALIDATION = "val"
 """The held-out set on which a recipe that keeps its best checkpoints chooses them."""
+FEATURES = "features"
+"""Among the predictions of a linear head that keeps its weights: a row for each training image."""
 
 Checkpoint = Literal["kept", "best_train", "averaged"]
 """`kept` is the last one, or the best on validation; `averaged` is `kept` over all views."""

@@ -51,14 +51,13 @@ def divide(name, split):
 
 def tuned_and_scored(given, unseen, folder, options):
     """The run's results, and its model's accuracy on the unseen images."""
-    score = folder / "unseen.json"
-    if not score.exists():
-        augtune.tune(given, out=folder / "tune", **options)
+    tuned, score = augtune.tune(given, out=folder / "tune", **options), folder / "unseen.json"
+    if tuned.trials.trained or not score.exists():
         found = augtune.predict(
-            folder / "tune", unseen, out=folder / "predictions.csv", device=options["device"]
+            tuned.folder, unseen, out=folder / "predictions.csv", device=options["device"]
         )
         score.write_text(json.dumps(found.model.accuracy))
-    return augtune.Results.load(folder / "tune" / "results.json"), json.loads(score.read_text())
+    return tuned, json.loads(score.read_text())
 
 
 def policies_alone(given, unseen, folder, tuned, seeds, device):

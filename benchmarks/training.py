@@ -1,10 +1,11 @@
 """A study's trials beside a stock PyTorch loop that does the same work on the same cores.
 
-    python benchmarks/training.py [CASE ...] [--rounds 3]
+    python benchmarks/training.py [CASE ...] [--rounds 3] [--device cuda]
 
 Both sides train the same network (with the same layers frozen) for the same steps, under the same
 policy, on images that are already decoded, and then score 50 images. The stock side is one process
-with every core, float32, a DataLoader and torchvision's transforms or Keras' generator. The sides
+with every core, float32, a DataLoader and torchvision's transforms or Keras' generator. On a GPU,
+its DataLoader has eight workers and pinned memory, and every trial lasts 300 steps. The sides
 alternate, each is warmed up first, and the figure is the median of the rounds' ratios.
 """
 
@@ -13,7 +14,8 @@ import statistics
 import tempfile
 import time
 from dataclasses import dataclass
-from itertools import chain, count, islice, repeat
+from functools import partial
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +24,7 @@ from keras_preprocessing.image import ImageDataGenerator
 from PIL import Image
 from sets import data_path
 from torch import nn
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader, Dataset, RandomSampler
 from torchvision.transforms import v2
 
 from augtune.core.options.training import TrainingOptions
@@ -49,6 +51,7 @@ CASES = {
     "cnn8-50": Case(OTTONI.changed(network="cnn8", steps=150), "chollet"),
 }
 TRAINING, SCORED = 224, 50
+GPU_STEPS, GPU_LOADERS = 300, 8
 TO_TENSOR = v2.Compose(
     [
         v2.ToImage(),
@@ -70,7 +73,7 @@ class Pictures(Dataset):
         return self.transform(self.images[index]), self.labels[index]
 
 
-def stock_batches(case, pixels, labels):
+def stock_batches(case, pixels, labels, device):
     if case.policy == "chollet":
         generator = ImageDataGenerator(
             rescale=1 / 255,
@@ -84,12 +87,14 @@ def stock_batches(case, pixels, labels):
         flow = generator.flow(pixels, labels, case.recipe.batch)
         return ((torch.from_numpy(x).permute(0, 3, 1, 2), torch.from_numpy(y)) for x, y in flow)
     pictures = Pictures(pixels, labels, v2.Compose([v2.TrivialAugmentWide(), TO_TENSOR]))
-    return chain.from_iterable(repeat(DataLoader(pictures, case.recipe.batch, shuffle=True)))
+    order = RandomSampler(pictures, num_samples=case.recipe.steps * case.recipe.batch)
+    feeding = {"num_workers": GPU_LOADERS, "pin_memory": True} if device != "cpu" else {}
+    return DataLoader(pictures, case.recipe.batch, sampler=order, **feeding)
 
 
-def stock_trial(case, dataset, train, scored):
+def stock_trial(case, dataset, train, scored, device):
     recipe = case.recipe
-    network = starting_network(recipe, len(dataset.classes)).body.train()
+    network = starting_network(recipe, len(dataset.classes)).body.to(device).train()
     for name, module in network.named_modules():
         if name in recipe.frozen:
             module.requires_grad_(False)
@@ -97,15 +102,16 @@ def stock_trial(case, dataset, train, scored):
             module.eval()
     kind = torch.optim.Adagrad if recipe.optimizer == "adagrad" else torch.optim.AdamW
     optimizer = kind([p for p in network.parameters() if p.requires_grad], recipe.learning_rate)
-    batches = stock_batches(case, dataset.pixels[train], dataset.labels[train])
+    batches = stock_batches(case, dataset.pixels[train], dataset.labels[train], device)
     for images, labels in islice(batches, recipe.steps):
         optimizer.zero_grad()
-        nn.functional.cross_entropy(network(images), labels).backward()
+        logits = network(images.to(device, non_blocking=True))
+        nn.functional.cross_entropy(logits, labels.to(device, non_blocking=True)).backward()
         optimizer.step()
     held_out = Pictures(dataset.pixels[scored], dataset.labels[scored], TO_TENSOR)
     with torch.no_grad():
         for images, _ in DataLoader(held_out, recipe.batch):
-            network.eval()(images)
+            network.eval()(images.to(device)).cpu()
 
 
 def images_a_second(case, trials, work):
@@ -114,9 +120,11 @@ def images_a_second(case, trials, work):
     return trials * case.recipe.steps * case.recipe.batch / (time.perf_counter() - started)
 
 
-def measure(case, data, rounds):
+def measure(case, data, rounds, device):
+    if device != "cpu":
+        case = Case(case.recipe.changed(steps=GPU_STEPS), case.policy)
     with tempfile.TemporaryDirectory() as folder:
-        options = TrainingOptions(out=Path(folder), trials=10**6, device="cpu")
+        options = TrainingOptions(out=Path(folder), trials=10**6, device=device)
         with open_lab(data, options, study="speed", recipe=case.recipe, usual_steps=0) as lab:
             order = np.random.default_rng(0).permutation(len(lab.dataset.labels))
             train, scored = order[:TRAINING], order[TRAINING : TRAINING + SCORED]
@@ -127,8 +135,9 @@ def measure(case, data, rounds):
                 trials = [
                     Trial(case.recipe, policy, next(seeds), train, held_out) for _ in range(workers)
                 ]
+                stock = partial(stock_trial, case, lab.dataset, train, scored, device)
                 return (
-                    images_a_second(case, 1, lambda: stock_trial(case, lab.dataset, train, scored)),
+                    images_a_second(case, 1, stock),
                     images_a_second(case, workers, lambda: lab.runner.run("", trials)),
                 )
 
@@ -141,10 +150,11 @@ def main():
     parser.add_argument("cases", nargs="*", default=list(CASES))
     parser.add_argument("--data", default="vehicles")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
     print("| Case | Stock, images a second | augtune | Ratio |")
     for name in arguments.cases:
-        rounds = measure(CASES[name], data_path(arguments.data), arguments.rounds)
+        rounds = measure(CASES[name], data_path(arguments.data), arguments.rounds, arguments.device)
         stock, ours = map(statistics.median, zip(*rounds, strict=True))
         ratio = statistics.median(ours / stock for stock, ours in rounds)
         print(f"| {name} | {stock:.0f} | {ours:.0f} | {ratio:.1f}x |", flush=True)

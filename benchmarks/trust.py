@@ -132,7 +132,7 @@ def defects(options):
 
 
 def memory(options):
-    """Points in 20 large photos. The network is the smallest, since only its batch is held."""
+    """Points in 20 large photos. Without --budget the network is the smallest, to save hours."""
     folder, rng = HERE / "points", np.random.default_rng(0)
     folder.mkdir(exist_ok=True)
     for number in range(20):
@@ -142,18 +142,20 @@ def memory(options):
     with (folder / "points.csv").open("w", newline="") as file:
         rows = ([f"{frame}.jpg", n, "background", x, y] for n, (frame, x, y) in enumerate(spots))
         csv.writer(file).writerows([["path", "annotation_id", "label", "x", "y"], *rows])
-    walls_run(options)
-    run = HERE / "small"
-    small = {"network": "cnn8", "weights": "random", "size": 32, "epochs": 4, "trials": 2}
-    augtune.train(HERE / "walls" / "boxes.csv", out=run, background=10, workers=1, **small)
+    run = walls_run(options)
+    if not options.budget:
+        run = HERE / "small"
+        small = {"network": "cnn8", "weights": "random", "size": 32, "epochs": 4, "trials": 2}
+        augtune.train(HERE / "walls" / "boxes.csv", out=run, background=10, workers=1, **small)
     outputs = ["--out", HERE / "points.csv", "--summary", HERE / "cover.csv"]
     command = [sys.executable, "-m", "augtune", "predict", run, folder / "points.csv", *outputs]
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
-        peak = 0
+        peak, started = 0, time.perf_counter()
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.02)
-    print(f"{len(pd.read_csv(HERE / 'points.csv')):,} regions: peak {peak / 1e9:.2f} GB")
+    regions, seconds = len(pd.read_csv(HERE / "points.csv")), time.perf_counter() - started
+    print(f"{regions:,} regions in {seconds:.0f} s: peak {peak / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

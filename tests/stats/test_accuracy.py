@@ -26,6 +26,15 @@ def test_accuracy_is_balanced_and_bias_comes_off(evidence_of):
     assert accuracy_interval(evidence, retrained=True, bias=2).value == pytest.approx(73)
 
 
+def test_bias_lowers_only_the_lower_limit(evidence_of):
+    evidence = evidence_of(IMAGES % 2, [(0, IMAGES, IMAGES < 80)])
+
+    plain, corrected = (accuracy_interval(evidence, retrained=True, bias=b) for b in (0, 3))
+
+    assert corrected.low == pytest.approx(plain.low - 3, abs=0.7)
+    assert corrected.high == plain.high
+
+
 def test_trainings_that_disagree_widen_the_interval(evidence_of):
     def width(*rights):
         evidence = evidence_of(IMAGES % 2, [(0, IMAGES, right > IMAGES) for right in rights])

@@ -30,11 +30,19 @@ def accuracy_interval(evidence: Evidence, *, retrained: bool, bias: float = 0.0)
 
     `retrained` says that the interval is for another training than those that made the
     predictions, as after cross-validation; pass False when the model itself scored a test set.
-    `bias`, from `optimism`, is taken off first.
+    `bias`, from `optimism`, lowers the value and the lower limit. The upper limit stays, since
+    the bias may be none at all: a policy can win because it is better.
     """
     images, hits = evidence.image_scores()
     labels = evidence.labels[images]
     sample = Sample(labels, evidence.groups[images], balancing_weights(labels))
+    measured = _interval(evidence, hits, sample, retrained, 0.0)
+    return _interval(evidence, hits, sample, retrained, bias)._replace(high=measured.high)
+
+
+def _interval(
+    evidence: Evidence, hits: Floats, sample: Sample, retrained: bool, bias: float
+) -> Interval:
     value, low, high = share_interval(hits, sample, bias)
     if not retrained:
         return Interval(value, low, high)

@@ -39,7 +39,7 @@ class Pool:
         self._waiting: list[Job] = []
         self._running: dict[Future, Job] = {}
         self._losses = 0
-        self._starts: dict[Recipe, Start] = {}
+        self._starts: dict[tuple[Recipe, int], Start] = {}
         self._speeds: dict[Recipe, Speed] = {}
         for _ in range(self.workers):  # torch loads while the images are read
             self.add(Job("warm_up", (), lambda _: None))
@@ -87,10 +87,10 @@ class Pool:
 
     def start_of(self, recipe: Recipe, classes: int) -> Start:
         """Also the check that the network exists, and that its weights can be had."""
-        shape = _without_length(recipe)
-        if shape not in self._starts:
-            self._starts[shape] = self.ask("describe", shape, classes, self.device)[0]
-        return self._starts[shape]
+        network = (_without_length(recipe), classes)
+        if network not in self._starts:
+            self._starts[network] = self.ask("describe", *network, self.device)[0]
+        return self._starts[network]
 
     def speed_of(self, recipe: Recipe, classes: int) -> Speed:
         shape = _without_length(recipe)

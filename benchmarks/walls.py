@@ -32,7 +32,7 @@ def add_crack(photo, rng):
     path = np.cumsum(8 * np.c_[np.cos(angles), np.sin(angles)], axis=0)
     corners = path - path.mean(axis=0) + middle
     ImageDraw.Draw(photo).line(corners.ravel().tolist(), (55, 50, 48), 3)
-    return middle
+    return middle.tolist()
 
 
 def write_survey(folder, photos, size, seed):
@@ -55,7 +55,7 @@ def write_annotated(folder, photos, size, seed, cracks_a_photo=3):
     for number in range(photos):
         photo, name = wall(rng, size), f"wall-{number:03}.jpg"
         for _ in range(cracks_a_photo):
-            corner = add_crack(photo, rng) - BOX // 2 + rng.integers(-30, 31, 2)
+            corner = np.subtract(add_crack(photo, rng), BOX // 2) + rng.integers(-30, 31, 2)
             rows.append([name, "crack", 7, 100 + len(rows), *corner, *corner + BOX])
         photo.save(folder / name, quality=88)
     header = ["path", "label", "label_id", "annotation_id", "xmin", "ymin", "xmax", "ymax"]

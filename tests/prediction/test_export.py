@@ -24,7 +24,7 @@ def test_onnx_agrees_with_predict(run, tmp_path):
     files = [tmp_path / f"{number}.png" for number in range(7)]
     for file in files:
         photo = wall(rng, (300, 300))
-        x, y = add_crack(photo, rng) + rng.integers(-100, 100, 2)
+        x, y = (add_crack(photo, rng) + rng.integers(-100, 100, 2)).tolist()
         photo.crop((x - 70, y - 80, x + 70, y + 80)).save(file)
 
     exported = augtune.export(folder, to="onnx", out=tmp_path / "out" / "model.onnx").out

@@ -1,10 +1,11 @@
 """Whether `tune` beats TrivialAugment on images that it has never seen.
 
-    python benchmarks/accuracy.py [SET ...] [--splits 2] [--seeds 3] [--budget 10m]
+    python benchmarks/accuracy.py [SET ...] [--splits 0 1] [--seeds 3] [--budget 10m]
 
 `tune` gets 50 images a class, and everything is scored on the other groups' images. Fixed
-policies are trained with tune's own final recipe. All work is kept under benchmarks/out, so the
-script resumes. With no SET, all six run; develop on the first four only.
+policies are trained with tune's own final recipe. One split of one set takes about 15 minutes on
+two cores. All work is kept under benchmarks/out, so the script resumes. With no SET, all six run;
+develop on the first four only.
 """
 
 import argparse
@@ -117,7 +118,7 @@ def summarise(table):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=list(SETS))
-    parser.add_argument("--splits", type=int, default=2)
+    parser.add_argument("--splits", type=int, nargs="+", default=[0, 1])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--budget", default="10m")
     parser.add_argument("--trials", type=int, help="In place of a budget.")
@@ -125,7 +126,7 @@ def main():
     given = parser.parse_args()
     allowance = {"trials": given.trials} if given.trials else {"budget": given.budget}
     rows = {}
-    for split, name in product(range(given.splits), given.sets):
+    for split, name in product(given.splits, given.sets):
         rows[name, split] = one_run(name, split, given.seeds, allowance | {"device": given.device})
         print(name, split, rows[name, split], file=sys.stderr, flush=True)
     summarise(pd.DataFrame(rows.values(), index=pd.MultiIndex.from_tuples(rows)))

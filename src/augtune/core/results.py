@@ -181,7 +181,7 @@ class Results(Findings, Document, Result):
     def _blocks(self) -> list[str]:
         effects = [(e.transform, f"{e.setting:g}", *e.cells(), e.verdict) for e in self.effects]
         policies = [
-            (c.label, f"{c.accuracy:.1f}", *c.cells(), "recommended" * c.chosen)
+            (c.label, f"{c.accuracy:.1f}", *c.cells(), c.verdict or "", "recommended" * c.chosen)
             for c in self.comparison
         ]
         gain = ("Gain", "95% interval")
@@ -189,7 +189,7 @@ class Results(Findings, Document, Result):
             own.summary()
             if (own := self.sweep or self.factorial)
             else effects and text_table(("Transform", "Setting", *gain, "Verdict"), effects),
-            policies and text_table(("Policy", "Accuracy", *gain, ""), policies),
+            policies and text_table(("Policy", "Accuracy", *gain, "Verdict", ""), policies),
             self.size_changes and size_changes_table(self.size_changes),
             *(textwrap.fill(words, 100) for words in (self.recommendation, *self.notes)),
             f"Trials: {self.trials.trained} trained, {self.trials.reused} reused.",

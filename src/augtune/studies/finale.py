@@ -15,7 +15,6 @@ from augtune.trials.trial import Trial, flat
 FINAL_SHARE = 0.25
 """Of the time, set aside for the final model before anything else is planned."""
 
-_SHARE_WITH_COPIES = 0.35
 _UNTIMED_STEPS = 400
 
 
@@ -24,6 +23,8 @@ class Finale:
     delivery: Delivery
     final_steps: int
     repeats: int | None
+    share_with_copies: float = 0.0
+    """Of the time, what the final model may take in order to be scored on more folds."""
 
     def units(self, policies: Sequence[Policy], steps: int) -> list[list[Trial]]:
         """At the final length, the winner's trials double as the copies that score the model."""
@@ -88,15 +89,14 @@ class Finale:
         ]
 
     def _copies(self, policies: Sequence[Policy], seconds: float) -> int:
-        """How many copies of the final model the comparison leaves room for, within `seconds`.
-
-        Each scores a fold, which does more for the user than a longer comparison would.
-        """
+        """How many copies of the final model the comparison leaves room for, within `seconds`."""
         delivery, lab = self.delivery, self.delivery.lab
         if not lab.allowance.timed:
             return 1
         short = flat(self.units(policies, SHORT_STEPS)[: len(delivery.folds)])
-        most = min(_SHARE_WITH_COPIES * lab.allowance.seconds, seconds - lab.runner.seconds(short))
+        most = min(
+            self.share_with_copies * lab.allowance.seconds, seconds - lab.runner.seconds(short)
+        )
         cost = partial(delivery.seconds, policies[-1], self.final_steps)
         return max(n for n in range(1, delivery.enough_copies + 1) if n == 1 or cost(n) <= most)
 

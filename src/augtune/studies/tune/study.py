@@ -19,6 +19,9 @@ from augtune.studies.tune.screen import Screen
 from augtune.studies.tune.shares import CONTENDERS, REFERENCES, Shares, share_out, with_partner
 from augtune.trials.lab import Lab
 
+_SHARE_WITH_COPIES = 0.35
+"""Each copy scores a fold, which does more for the user than a longer comparison would."""
+
 
 class Tune:
     name: ClassVar[StudyName] = "tune"
@@ -114,4 +117,5 @@ class Tune:
         delivery = Delivery(lab, folds, averaged=not options.single, partner=partner)
         shares = Shares(**lab.journal.decide("shares", lambda: vars(share_out(delivery, screen))))
         delivery = with_partner(delivery, shares.partner_side)
-        return factors, screen, Finale(delivery, shares.final_steps, options.repeats), shares
+        finale = Finale(delivery, shares.final_steps, options.repeats, _SHARE_WITH_COPIES)
+        return factors, screen, finale, shares

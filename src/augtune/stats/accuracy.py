@@ -36,25 +36,20 @@ def accuracy_interval(evidence: Evidence, *, retrained: bool, bias: float = 0.0)
     images, hits = evidence.image_scores()
     labels = evidence.labels[images]
     sample = Sample(labels, evidence.groups[images], balancing_weights(labels))
-    measured = _interval(evidence, hits, sample, retrained, 0.0)
-    return _interval(evidence, hits, sample, retrained, bias)._replace(high=measured.high)
-
-
-def _interval(
-    evidence: Evidence, hits: Floats, sample: Sample, retrained: bool, bias: float
-) -> Interval:
-    value, low, high = share_interval(hits, sample, bias)
+    value, low, _ = share_interval(hits, sample, bias)
+    observed, _, high = share_interval(hits, sample)
     if not retrained:
         return Interval(value, low, high)
     measured = _training_variance(evidence)
     reach = critical_value(math.inf) * math.sqrt(1 + 1 / len(evidence.trials))
 
-    def margin(limit: float) -> float:
-        middle = (value + limit) / 200
+    def margin(centre: float, limit: float) -> float:
+        middle = (centre + limit) / 200
         assumed = 100 * _TRAINING_SD * middle * (1 - middle)
-        return math.hypot(limit - value, reach * max(assumed, math.sqrt(measured)))
+        return math.hypot(limit - centre, reach * max(assumed, math.sqrt(measured)))
 
-    return Interval(value, max(0.0, value - margin(low)), min(100.0, value + margin(high)))
+    low, high = value - margin(value, low), observed + margin(observed, high)
+    return Interval(value, max(0.0, low), min(100.0, high))
 
 
 def share_interval(hits: Floats, sample: Sample, bias: float = 0.0) -> Interval:

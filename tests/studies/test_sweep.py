@@ -1,9 +1,11 @@
 import csv
 
 import pytest
+from PIL import Image
 
 import augtune
 from augtune.core.policies import parse_policy
+from augtune.core.transforms import TAN_TRANSFORMS
 
 TINY = {"size": 32, "workers": 1, "val_per_class": 5}
 SWEEP = TINY | {"only": "horizontal_flip,brightness", "epochs": 12, "per_class": 8, "trials": 16}
@@ -41,6 +43,20 @@ def test_the_table_of_effects_holds_only_what_was_trained(swept):
 def test_the_protocol_plans_every_setting_at_every_size_and_seed(arrows):
     plan = augtune.sweep(arrows, protocol="paper", per_class="4,8", repeats=3, plan=True, **TINY)
     assert (plan.policies, plan.trials) == (133, 133 * 2 * 3)
+
+
+def test_grey_images_get_no_trials_on_colour(arrows, tmp_path):
+    for file in arrows.rglob("*.png"):
+        (folder := tmp_path / "grey" / file.parent.name).mkdir(parents=True, exist_ok=True)
+        with Image.open(file) as image:
+            image.convert("L").save(folder / file.name)
+    others = set(TAN_TRANSFORMS) - {"hue", "saturation", "brightness"}
+    options = TINY | {"exclude": sorted(others), "epochs": 1, "trials": 4}
+
+    results = augtune.sweep(tmp_path / "grey", out=tmp_path / "run", **options)
+
+    assert {effect.transform for effect in results.effects} == {"brightness"}
+    assert not any("no room to try" in note for note in results.notes)
 
 
 def test_the_protocol_runs(arrows, tmp_path):

@@ -19,6 +19,7 @@ from augtune.reporting.style import INK, WASH, WIDTH, safe_labels, style
 _COLOURS = ("#1b7f6b", "#7b3fa0", "#a87900", "#c2407e", INK, "#3d8fd1", "#8a5a3c")
 _MARKERS = ("o", "s", "D", "P", "X", "*")
 _COLUMNS = 3
+_TITLE_LETTERS = 21
 _LEAST_REACH = 2.0
 
 
@@ -47,7 +48,7 @@ def panels_chart(
             (WIDTH * (columns + 1) / (_COLUMNS + 1), 1.85 * rows + 0.6), layout="constrained"
         )
         grid = figure.subplots(rows, columns, squeeze=False, sharey=not fitted).flatten()
-        titles = safe_labels(list(panels), 26)
+        titles = safe_labels(list(panels), _TITLE_LETTERS)
         for axes, title, traces in zip(grid, titles, panels.values(), strict=False):
             axes.set_title(title, loc="left", fontsize="medium", weight="bold")
             axes.axhline(0, color=INK, linewidth=0.8, zorder=1)

@@ -8,7 +8,7 @@ import augtune
 from augtune.core.recipes import RECIPES
 from augtune.core.results import Results
 from augtune.learn.classifier import Classifier
-from tests.examples import arrow
+from tests.examples import TINY, arrow
 
 SHORT = {"recipe": RECIPES["ottoni"].changed(epoch_steps=4, batch=8), "size": 32, "workers": 1}
 LEARNS = {"network": "cnn8", "size": 32, "epochs": 8, "workers": 1}
@@ -57,6 +57,13 @@ def test_the_protocol_plans_the_published_trials(arrows):
     assert (plan.trials, plan.policies) == (640, 128)
     assert [stage.trials for stage in plan.stages] == [640, 120, 30, 15]
     assert "to 1920 in" in plan.stages[1].detail
+
+
+def test_the_protocol_keeps_the_length_of_a_recipe_file(arrows, tmp_path):
+    TINY.changed(steps=7).save(tmp_path / "recipe.json")
+    options = {"only": "zoom,rotation", "recipe": tmp_path / "recipe.json", "workers": 1}
+    plan = augtune.factorial(arrows, protocol="paper", plan=True, **options)
+    assert plan.stages[0].detail.endswith(", 7 steps each")
 
 
 def write_stripes(folder):

@@ -48,13 +48,14 @@ class Bench:
         )
         own_split = {"val", "test"} <= set(lab.dataset.splits)
         fixed = options.protocol or options.per_class or options.val_per_class or own_split
+        as_published = lab.recipe.epochs in (None, _PUBLISHED_EPOCHS[1]) and not lab.recipe.steps
         return cls(
             factors,
             choose_networks(lab.recipe, options),
             partition,
             _folds(partition, lab.seed, fixed=bool(fixed)),
             lab.seed,
-            published_lengths=bool(options.protocol) and not options.epochs,
+            published_lengths=bool(options.protocol) and as_published and not options.epochs,
         )
 
     def settings(self, run: Sequence[int]) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """The course of a sweep, and how its allowance is shared between settings and combinations."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from augtune.core.errors import AugtuneError
@@ -9,6 +10,7 @@ from augtune.core.plan import Stage
 from augtune.core.results import StudyName
 from augtune.core.transforms import TRANSFORMS
 from augtune.studies import wording
+from augtune.studies.chosen import without_effect
 from augtune.studies.comparison import MOST_REPEATS
 from augtune.studies.size_table import SizeTable, table_units
 from augtune.studies.sizes import Sizes, tan_recipe, weights_in_words
@@ -44,6 +46,7 @@ class SweepStudy:
             )
 
     def plan(self, lab: Lab) -> list[Stage]:
+        self._suit(lab)
         sizes = self._sizes(lab)
         units = self._units(sizes)
         combined = self._reserved(sizes, self._turns(sizes, rows_done=0))
@@ -58,6 +61,7 @@ class SweepStudy:
         return stages
 
     def run(self, lab: Lab) -> Conclusion:
+        self._suit(lab)
         sizes, design = self._sizes(lab), self.design
         readings, turns = self._sweep(sizes)
         lineup = Lineup.of(design, readings[-1].ranking)
@@ -86,6 +90,13 @@ class SweepStudy:
         }
         shown = {p.transform: design.policy({p.transform: p.setting}) for p in readings[-1].ranking}
         return Conclusion(ending.model_copy(update=whole), shown=shown)
+
+    def _suit(self, lab: Lab) -> None:
+        """Grey images need no trials on colour, unless the protocol or the user asks for them."""
+        idle = without_effect(lab.dataset.pixels)
+        useful = tuple(name for name in self.design.transforms if name not in idle)
+        if useful and not (self.design.paper or self.options.only):
+            self.design = replace(self.design, transforms=useful)
 
     def _sweep(self, sizes: Sizes) -> tuple[list[Reading], int]:
         """The readings, and the seeds of the combinations that room was left for."""

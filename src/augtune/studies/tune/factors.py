@@ -10,7 +10,7 @@ from augtune.core.options.training import TransformOptions
 from augtune.core.policies import PRESETS
 from augtune.core.policy import Choice, Fill, Policy, Step
 from augtune.core.transforms import TRANSFORMS
-from augtune.studies.chosen import chosen_transforms
+from augtune.studies.chosen import chosen_transforms, sample_of, without_effect
 
 RISKY = {"horizontal_flip": 0.5, "vertical_flip": 0.5, "quarter_turn": 0.75, "rotation": 180.0}
 """Ruinous where images have a natural way round, so no trial has two of them."""
@@ -25,7 +25,6 @@ _MILD = {
     "hue": 0.2,
     "blur": 1.0,
 }
-_COLOUR = ("saturation", "hue")
 
 _RELATIVES = {
     "translate": ("width_shift", "height_shift"),
@@ -66,10 +65,8 @@ class Factors:
 
     def suited_to(self, pixels: Pixels) -> "Factors":
         """Grey images need no trials on colour; a plain background is continued, not mirrored."""
-        sample = pixels[:: len(pixels) // 200 + 1].astype(np.int16)
-        mild = self.mild
-        if np.ptp(sample, axis=3).max() <= 2:
-            mild = tuple(step for step in mild if step.transform not in _COLOUR)
+        sample, idle = sample_of(pixels), without_effect(pixels)
+        mild = tuple(step for step in self.mild if step.transform not in idle)
         rim = np.concatenate([sample[:, 0], sample[:, -1], sample[:, :, 0], sample[:, :, -1]], 1)
         plain = np.mean(np.abs(rim - np.median(rim, axis=(0, 1))) < 12) > 0.8
         return replace(

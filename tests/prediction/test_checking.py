@@ -6,7 +6,7 @@ from augtune.core.recipes import RECIPES
 from augtune.data.records import Missing, Record
 from augtune.prediction.checking import check_labels
 from augtune.prediction.decisions import Row
-from augtune.prediction.stream import Look
+from augtune.prediction.looking import Look
 
 MODEL = Model(
     classes=("Algae", "branching", "other"),

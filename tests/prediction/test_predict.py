@@ -176,6 +176,7 @@ def test_images_in_memory_give_what_their_files_do(run, crops, tmp_path):
         ({"tiles": True, "points": 5}, "not both"),
         ({"points": 0}, "--points: .* got 0"),
         ({"points": 5, "worst": "crack"}, "--worst needs --tiles"),
+        ({"points": 5, "quick": True}, "--quick needs --tiles"),
         ({"tiles": True, "worst": "crak"}, "Did you mean crack"),
         ({"tiles": True, "worst": "crack,background"}, "at least one other class"),
         ({"tiles": True, "summary": "s.csv"}, "overlapping"),

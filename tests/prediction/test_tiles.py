@@ -7,10 +7,12 @@ from PIL import Image
 
 import augtune
 from augtune.core.framing import Framing
+from augtune.core.model import MODEL_FILE, Model
 from augtune.data.records import Held, Record
 from augtune.data.reduction import lost_detail
 from augtune.prediction.sampling import tiles_of
 from augtune.prediction.tiles import sought_classes
+from augtune.prediction.triage import Triage
 from benchmarks.walls import write_survey
 from tests.data import exports
 from tests.data.pictures import turned
@@ -50,6 +52,39 @@ def test_small_cracks_in_large_photos_are_found_and_placed(run, survey, tmp_path
                 round(row.y * overlay.width / PHOTO[0]),
             )
             assert overlay.getpixel(edge) == (230, 40, 0)
+
+
+def test_a_quick_search_finds_what_a_full_one_does(run, survey, tmp_path):
+    folder = shutil.copytree(run / "model", tmp_path / "model")
+    model = Model.load(folder / MODEL_FILE)
+    member = model.members[0].model_copy(update={"views": (0, 4)})
+    model.model_copy(update={"members": (member,)}).save(folder / MODEL_FILE)
+    photos = shutil.copytree(survey[0] / "crack", tmp_path / "photos")
+    Image.effect_noise((900, 900), 90).save(photos / "strange.png")
+
+    def search(**options):
+        result = augtune.predict(folder, photos, tiles=True, out=tmp_path / "p.csv", **options)
+        return pd.read_csv(result.out).set_index("frame")
+
+    full, quick = search(), search(quick=True)
+
+    cracked, same = list(survey[1]), ["label", "x", "y", "tiles"]
+    assert quick.loc[cracked, same].equals(full.loc[cracked, same])
+    assert quick.crack[cracked].tolist() == pytest.approx(full.crack[cracked].tolist(), abs=1e-3)
+    unfamiliar = quick.tiles_unfamiliar / quick.tiles
+    assert unfamiliar[cracked].max() < 0.5 < unfamiliar["strange.png"]
+
+
+def test_triage_passes_every_suspect_and_a_sample_of_each_photo():
+    suspicion = np.random.default_rng(0).uniform(0, 0.05, 240)
+    suspicion[:10], photos = 0.3, np.repeat([0, 1], [200, 40])
+
+    counts = Triage([1]).stands_for(np.c_[1 - suspicion, suspicion], photos)
+
+    assert (counts[:10] == 1).all()
+    assert counts[200 + suspicion[200:].argmax()] == 1
+    assert np.bincount(photos, counts).tolist() == [200, 40]
+    assert np.bincount(photos, counts > 0).tolist() == [10 + 4, 1 + 1]
 
 
 @pytest.mark.parametrize("export", [exports.voc, exports.table])

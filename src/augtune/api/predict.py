@@ -11,7 +11,7 @@ from time import monotonic
 
 from augtune.api.command import command
 from augtune.core.errors import AugtuneError
-from augtune.core.model import model_folder
+from augtune.core.model import Model, model_folder
 from augtune.core.options.data import DataOptions, SourceOptions
 from augtune.core.options.predict import PredictOptions
 from augtune.core.progress import progress
@@ -24,13 +24,14 @@ from augtune.learn.classifier import Classifier
 from augtune.learn.hardware import find_device
 from augtune.prediction import sampling
 from augtune.prediction.checking import check_labels
-from augtune.prediction.decisions import OVERSIZED, Row, Rules, threshold_for
+from augtune.prediction.decisions import OVERSIZED, Row, Rules, Threshold, threshold_for
 from augtune.prediction.destinations import check_destinations
 from augtune.prediction.result import Predictions
 from augtune.prediction.stream import look_at
 from augtune.prediction.survey import Survey
 from augtune.prediction.table import write_predictions
 from augtune.prediction.tiles import TILE_COLUMNS, sought_classes, worst_tiles
+from augtune.prediction.triage import SUSPICIOUS, Triage
 
 _MOSTLY_UNFAMILIAR = 0.2
 
@@ -59,7 +60,8 @@ def predict(run: str | os.PathLike[str], data: Data, options: PredictOptions) ->
     else:
         sampling.refuse_frames(records, model.framing)
     rules = Rules(model, options.min_confidence, thresholds, any(r.region for r in records))
-    with closing(look_at(regions, framing, classifier, reference, device)) as looks:
+    triage = _triage(model, sought, thresholds, options)
+    with closing(look_at(regions, framing, classifier, reference, device, triage)) as looks:
         decided: Iterator[Row] = map(rules.decide, looks)
         if options.tiles:
             decided = worst_tiles(decided, sought, framing, options.overlays)
@@ -93,8 +95,21 @@ def _check_modes(options: PredictOptions) -> None:
         raise AugtuneError("Choose --points to estimate cover or --tiles to search, not both.")
     if options.tiles and options.summary:
         raise AugtuneError("--summary cannot count overlapping --tiles. Use --points N for cover.")
-    if not options.tiles and (options.worst or options.overlays):
-        raise AugtuneError(f"{'--worst' if options.worst else '--overlays'} needs --tiles.")
+    for name in ("worst", "quick", "overlays"):
+        if getattr(options, name) and not options.tiles:
+            raise AugtuneError(f"--{name} needs --tiles.")
+
+
+def _triage(
+    model: Model, sought: Sequence[int], thresholds: Sequence[Threshold], options: PredictOptions
+) -> Triage | None:
+    """For a model of one network and one view, a glance is the whole of it."""
+    if not options.tiles or sum(len(member.views) for member in model.members) == 1:
+        return None
+    if not options.quick:
+        progress().note("The whole model looks at every tile. --quick is up to ten times faster.")
+        return None
+    return Triage(sought, min([SUSPICIOUS, *(each.probability for each in thresholds)]))
 
 
 def _read(data: Data, options: PredictOptions, findings: Findings) -> list[Record]:

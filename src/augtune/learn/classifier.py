@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import torch
 from safetensors import SafetensorError
@@ -15,6 +15,15 @@ from augtune.core.model import MODEL_FILE, Model, damaged
 from augtune.learn.features import recording_features
 from augtune.learn.inference import in_batches, inferring, log_probabilities
 from augtune.learn.networks import Network, empty_network
+
+
+class Running(NamedTuple):
+    """A classifier in its fastest form, as functions that any thread may call."""
+
+    classify: Callable[[Pixels], tuple[Floats, Floats]]
+    """The probabilities, and the features that `core.reference` holds."""
+    glance: Callable[[Pixels], Floats]
+    """Rough probabilities, from the first network alone and one view of each image."""
 
 
 class Classifier(nn.Module):
@@ -50,19 +59,22 @@ class Classifier(nn.Module):
         return (torch.stack(parts).sum(dim=0) / self.model.temperature).softmax(dim=1)
 
     @contextmanager
-    def on(self, device: torch.device) -> Iterator[Callable[[Pixels], tuple[Floats, Floats]]]:
-        """Yields the classifier in its fastest form, as a function that any thread may call.
-
-        It returns the probabilities, and the features that `core.reference` holds.
-        """
+    def on(self, device: torch.device) -> Iterator[Running]:
         side = self.model.framing.size
         example = torch.arange(side * side * 3).reshape(1, side, side, 3).to(torch.uint8)
         views = len(self.model.members[-1].views)
 
-        def classify(pixels: Pixels) -> tuple[Floats, Floats]:
+        def through(module: nn.Module, pixels: Pixels) -> tuple[Tensor, list[Tensor]]:
             with torch.no_grad(), hardware.autocast():
-                probabilities = in_batches(self, torch.from_numpy(pixels).to(device))
-            return probabilities.cpu().numpy(), torch.cat(seen()[::views]).cpu().numpy()
+                return in_batches(module, torch.from_numpy(pixels).to(device)).cpu(), seen()
+
+        def classify(pixels: Pixels) -> tuple[Floats, Floats]:
+            probabilities, features = through(self, pixels)
+            return probabilities.numpy(), torch.cat(features[::views]).cpu().numpy()
+
+        def glance(pixels: Pixels) -> Floats:
+            logits, _ = through(self.networks[0], pixels)
+            return (logits / self.model.temperature).softmax(dim=1).numpy()
 
         with ExitStack() as stack:
             # Callers bring their own threads, which is faster than several on one batch.
@@ -72,4 +84,4 @@ class Classifier(nn.Module):
                 network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
                 hardware = stack.enter_context(inferring(network, example, device))
             seen = stack.enter_context(recording_features(self.networks[-1]))
-            yield classify
+            yield Running(classify, glance)

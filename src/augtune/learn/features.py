@@ -21,7 +21,7 @@ def recording_features(network: nn.Module) -> Iterator[Callable[[], list[Tensor]
 
     *_, last = (each for each in network.modules() if isinstance(each, nn.Linear | nn.Conv2d))
     with last.register_forward_pre_hook(record):
-        yield lambda: seen.pop(threading.get_ident())
+        yield lambda: seen.pop(threading.get_ident(), [])
 
 
 def in_brief(network: nn.Module, features: Tensor) -> Tensor:

@@ -12,8 +12,8 @@ from augtune.core.files import Schema
 from augtune.core.model import Model
 from augtune.core.reference import Scored
 from augtune.data.labels import folded
+from augtune.prediction.looking import Look
 from augtune.prediction.sampling import USE_REGIONS, crop_side
-from augtune.prediction.stream import Look
 from augtune.stats.sample import balancing_weights
 from augtune.stats.thresholds import images_needed, recall_threshold
 

@@ -1,17 +1,14 @@
 """From records to probabilities, with only a few frames in memory at a time."""
 
-import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, nullcontext
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from itertools import groupby, islice
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from augtune.core.arrays import Floats, Pixels
 from augtune.core.framing import Framing
 from augtune.core.machine import usable_cores
 from augtune.core.reference import Reference
@@ -19,26 +16,13 @@ from augtune.data.records import Record
 from augtune.data.threads import in_threads
 from augtune.learn.classifier import Classifier
 from augtune.prediction.cutting import Cutter
-from augtune.stats.contrast import contrast_profile
-from augtune.stats.novelty import Novelty
+from augtune.prediction.looking import Look, Looker
+from augtune.prediction.triage import Triage
 
 _MOST_THREADS = 8
 """Each holds a batch and its activations."""
 _FEWEST_A_JOB = 48
 _JOB_PIXELS = 256 * 128**2
-
-
-class Look(NamedTuple):
-    """What the model made of one record."""
-
-    record: Record
-    probabilities: Floats | None = None
-    unfamiliar: bool = False
-    trained_on: bool = False
-    side: float = 0.0
-    """The square root of the area that was cut, before resizing."""
-    error: str = ""
-    """Why there are no probabilities."""
 
 
 def look_at(
@@ -47,34 +31,26 @@ def look_at(
     classifier: Classifier,
     reference: Reference,
     device: torch.device,
+    triage: Triage | None,
 ) -> Generator[Look, None, None]:
     """Records of one frame must be neighbours. Looks come in the same order."""
     threads = min(usable_cores(), _MOST_THREADS)
-    novelty = Novelty(reference.features, reference.contrast, reference.groups)
-    one_at_a_time = nullcontext() if device.type == "cpu" else threading.Lock()
-    cutter = Cutter(framing)
-
-    def work(classify: Callable[[Pixels], tuple[Floats, Floats]], job: list[Record]) -> list[Look]:
-        cuts = cutter.cut(job)
-        answers: Iterator[tuple[Floats, bool, bool]] = iter(())
-        if images := [cut[0] for cut in cuts if not isinstance(cut, str)]:
-            pixels = np.stack(images)
-            with one_at_a_time:
-                probabilities, features = classify(pixels)
-            unfamiliar, trained_on = novelty.judge(features, contrast_profile(pixels))
-            answers = zip(probabilities, unfamiliar.tolist(), trained_on.tolist(), strict=True)
-        return [
-            Look(record, error=cut)
-            if isinstance(cut, str)
-            else Look(record, *next(answers), cut[1])
-            for record, cut in zip(job, cuts, strict=True)
-        ]
-
-    with classifier.on(device) as classify, threadpool_limits(1, "blas"):
-        jobs = _jobs(records, most=max(4, min(_JOB_PIXELS // framing.size**2, 256)))
-        with closing(in_threads(partial(work, classify), jobs, threads)) as finished:
+    jobs = _jobs(records, most=max(4, min(_JOB_PIXELS // framing.size**2, 256)))
+    with classifier.on(device) as running, threadpool_limits(1, "blas"):
+        work = partial(_work, Cutter(framing), Looker(running, reference, device, triage))
+        with closing(in_threads(work, jobs, threads)) as finished:
             for looks in finished:
                 yield from looks
+
+
+def _work(cutter: Cutter, looker: Looker, job: list[Record]) -> list[Look]:
+    cuts = list(zip(job, cutter.cut(job), strict=True))
+    blanks = [Look(record, side=cut[1]) for record, cut in cuts if not isinstance(cut, str)]
+    images = [cut[0] for _, cut in cuts if not isinstance(cut, str)]
+    looks = iter(looker.look(blanks, np.stack(images)) if images else ())
+    return [
+        Look(record, error=cut) if isinstance(cut, str) else next(looks) for record, cut in cuts
+    ]
 
 
 def _jobs(records: Iterable[Record], most: int) -> Iterator[list[Record]]:

@@ -48,9 +48,10 @@ def worst_tiles(
 ) -> Iterator[Row]:
     """For each photo, the tile likeliest to be of a sought class, among those labelled so."""
 
-    def badness(row: Row) -> tuple[bool, float]:
+    def badness(row: Row) -> tuple[bool, bool, float]:
         shares = row.look.probabilities
-        return row.label in sought, 0.0 if shares is None else float(shares[sought].sum())
+        suspicion = 0.0 if shares is None else float(shares[sought].sum())
+        return row.label in sought, row.look.stands_for > 0, suspicion
 
     for _, of_photo in groupby(rows, key=lambda row: row.look.record.image):
         tiles = list(of_photo)
@@ -62,7 +63,7 @@ def worst_tiles(
             yield failed._replace(more=("",) * len(TILE_COLUMNS))
             continue
         picture = _draw(worst, found, framing, overlays) if overlays else ""
-        unfamiliar = sum(row.look.unfamiliar for row in tiles)
+        unfamiliar = sum(row.look.stands_for for row in tiles if row.look.unfamiliar)
         yield worst._replace(more=(len(tiles), len(found), unfamiliar, str(picture)))
 
 

@@ -19,6 +19,11 @@ class PredictOptions(SourceOptions):
     )
     tiles: bool = option("Search each photo in overlapping tiles, and give its worst tile.", False)
     worst: Sequence[str] = option("With --tiles, the classes to look for.", (), commas=True)
+    quick: bool = option(
+        "With --tiles, glance at each tile, and give the whole model only the suspicious ones. "
+        "Up to ten times faster, but it can miss a faint defect.",
+        False,
+    )
     overlays: MaybePath = option(
         "With --tiles, draw each photo and the tiles that were found in this folder.", None
     )

@@ -71,7 +71,7 @@ def _risky(
     # Mirror images are often harmless even where they can be recognised; upside-down ones are not.
     if name == "horizontal_flip" and found.gain > found.error and not harms_a_class:
         return "add", "Used: a gain is likely, and no class seems to suffer."
-    return "veto", "Left out: your images have a natural way round, and no gain showed."
+    return "veto", "Left out: the changed images may not look like real ones, and no gain showed."
 
 
 def _mild(found: Estimate, verdict: Verdict) -> tuple[Use, str]:

@@ -10,7 +10,10 @@ _CHANGES = {
     "vertical_flip": lambda pixels: pixels[:, ::-1],
     "quarter_turn": lambda pixels: np.rot90(pixels, axes=(1, 2)),
 }
-_IMAGES, _FEWEST_GROUPS = 300, 20
+_IMAGES = 300
+_FEWEST_GROUPS = 10
+"""In a typical class, since each is judged by itself. With five, one check in ten overlooks the
+mirror image of a road sign."""
 _ON_AVERAGE, _IN_ANY_CLASS = 0.78, 0.96
 """Chance is 0.5. Lighting or a current raises it a little, and gravity to nearly 1."""
 
@@ -21,7 +24,8 @@ def natural_symmetries(folds: Folds, seed: int) -> list[str]:
     count = max(30, _IMAGES // len(dataset.classes))
     chosen = dataset.at_most(count, folds.development, seed)
     pixels, labels, groups = dataset.pixels[chosen], dataset.labels[chosen], dataset.groups[chosen]
-    if len(np.unique(groups)) < _FEWEST_GROUPS:
+    groups_a_class = [len(np.unique(groups[labels == label])) for label in np.unique(labels)]
+    if np.median(groups_a_class) < _FEWEST_GROUPS:
         return []  # too few to recognise anything, which must not pass for symmetry
     original = edge_layout(pixels)
     shares = {

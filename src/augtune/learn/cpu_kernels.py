@@ -67,7 +67,7 @@ class _PointwiseConv(nn.Conv2d):
     """On small maps, a convolution spends longer on reordering its weights than on using them."""
 
     def forward(self, images: Tensor) -> Tensor:
-        if images.dtype != torch.bfloat16 or images.shape[2] > _SMALL_MAP:
+        if images.shape[2] > _SMALL_MAP:
             return super().forward(images)
         pixels = images.permute(0, 2, 3, 1)
         return nn.functional.linear(pixels, self.weight.flatten(1), self.bias).permute(0, 3, 1, 2)

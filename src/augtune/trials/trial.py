@@ -12,7 +12,8 @@ from augtune.core.policy import Policy
 from augtune.core.recipe import Recipe
 
 TRAINING_VERSION = 3
-"""Raise this whenever a change to augmentation or training changes what a trial yields."""
+"""Raise this whenever a change to augmentation or training changes what a trial yields,
+beyond the rounding that a new release of torch also changes."""
 
 TEST = "test"
 VALIDATION = "val"

@@ -1,6 +1,6 @@
 """How far `predict` can be trusted: review flags, cover, small defects, and memory.
 
-python benchmarks/trust.py novelty cover defects memory
+python benchmarks/trust.py novelty cover defects quick memory
 
 Models come from short runs of `train`, or with `--budget` from `tune`, which adds DINOv2.
 Runs are kept in benchmarks/out/trust, and resume.
@@ -49,6 +49,12 @@ def trained(name, data, options, **more):
 def predicted(run, data, **options):
     result = augtune.predict(run, data, out=HERE / "predictions.csv", **options)
     return pd.read_csv(result.out, keep_default_na=False)
+
+
+def searched(run, photos, **options):
+    started = time.perf_counter()
+    table = predicted(run, photos, tiles=True, **options).set_index("frame")
+    return table, time.perf_counter() - started
 
 
 def halves(name, **reading):
@@ -109,25 +115,44 @@ def cover(options):
         )
 
 
-def walls_run(options):
+def wall_boxes():
     boxes = HERE / "walls" / "boxes.csv"
-    if not boxes.exists():
-        write_annotated(boxes.parent, 40, (1200, 900), seed=0)
-    return trained("walls", boxes, options, background=10)
+    return boxes if boxes.exists() else write_annotated(boxes.parent, 40, (1200, 900), seed=0)
+
+
+def walls_run(options):
+    return trained("walls", wall_boxes(), options, background=10)
 
 
 def defects(options):
     folder = HERE / f"survey-{options.photos}"
     cracks, run = write_survey(folder, options.photos, PHOTO, seed=1), walls_run(options)
-    table = predicted(run, folder, tiles=True, overlays=HERE / "overlays").set_index("frame")
+    table, seconds = searched(run, folder, quick=not options.full, overlays=HERE / "overlays")
     cracked, sound = table.loc[list(cracks)], table.drop(list(cracks))
     x, y = np.transpose(list(cracks.values()))
     placed = (cracked.left <= x) & (x <= cracked.right) & (cracked.top <= y) & (y <= cracked.bottom)
     print(
-        f"{table.tiles.iloc[0]:,} tiles a photo. Of {len(cracked)} with a crack, "
+        f"{table.tiles.iloc[0]:,} tiles and {seconds / len(table):.0f} s a photo. "
+        f"Of {len(cracked)} with a crack, "
         f"{(placed & (cracked.label == 'crack')).sum()} found and placed (least probability "
         f"{cracked.crack.min():.2f}). Of {len(sound)} without, {(sound.label == 'crack').sum()} "
         f"false alarms (greatest {sound.crack.max():.2f})."
+    )
+
+
+def quick(options):
+    """What `--quick` loses on real frames, where the rarer animal is sought. Needs --budget."""
+    training, new = halves("seabed-voc")
+    run = trained("seabed-tiles", training, options, background=3, per_class=100)
+    frames = sorted(set(new.path) - set(training.path))
+    frames = frames[:: len(frames) // options.photos][: options.photos]
+    (full, slow), (brief, fast) = (
+        searched(run, frames, worst="holothurian", quick=each) for each in (False, True)
+    )
+    print(
+        f"{full.tiles.sum():,} tiles of {len(full)} frames in {slow:.0f} s, or {fast:.0f} s with "
+        f"--quick, which finds {brief.tiles_found.sum()} of the {full.tiles_found.sum()} tiles "
+        f"and {(brief.tiles_found > 0).sum()} of the {(full.tiles_found > 0).sum()} frames."
     )
 
 
@@ -142,11 +167,10 @@ def memory(options):
     with (folder / "points.csv").open("w", newline="") as file:
         rows = ([f"{frame}.jpg", n, "background", x, y] for n, (frame, x, y) in enumerate(spots))
         csv.writer(file).writerows([["path", "annotation_id", "label", "x", "y"], *rows])
-    run = walls_run(options)
+    run = walls_run(options) if options.budget else HERE / "small"
     if not options.budget:
-        run = HERE / "small"
         small = {"network": "cnn8", "weights": "random", "size": 32, "epochs": 4, "trials": 2}
-        augtune.train(HERE / "walls" / "boxes.csv", out=run, background=10, workers=1, **small)
+        augtune.train(wall_boxes(), out=run, background=10, workers=1, **small)
     outputs = ["--out", HERE / "points.csv", "--summary", HERE / "cover.csv"]
     command = [sys.executable, "-m", "augtune", "predict", run, folder / "points.csv", *outputs]
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
@@ -159,11 +183,12 @@ def memory(options):
 
 
 if __name__ == "__main__":
-    measurements = {each.__name__: each for each in (novelty, cover, defects, memory)}
+    measurements = {each.__name__: each for each in (novelty, cover, defects, quick, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measurements", nargs="+", choices=measurements)
     parser.add_argument("--budget", help="Use tune with this budget for each model.")
     parser.add_argument("--photos", type=int, default=12)
+    parser.add_argument("--full", action="store_true", help="Search for defects without --quick.")
     parser.add_argument("--regions", type=int, default=200_000)
     given = parser.parse_args()
     HERE.mkdir(parents=True, exist_ok=True)

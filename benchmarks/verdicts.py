@@ -28,7 +28,7 @@ def in_brief(of_transform):
 
 
 def compare(protocol, short):
-    both = protocol.join(short, how="inner", rsuffix="_short")
+    both = protocol.merge(short, on=["transform", "setting"], suffixes=("", "_short"))
     sides = {"protocol": protocol, "short": short}
     briefs = {name: side.groupby("transform").apply(in_brief) for name, side in sides.items()}
     print(pd.DataFrame(briefs).to_string())

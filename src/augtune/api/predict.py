@@ -31,7 +31,7 @@ from augtune.prediction.stream import look_at
 from augtune.prediction.survey import Survey
 from augtune.prediction.table import write_predictions
 from augtune.prediction.tiles import TILE_COLUMNS, sought_classes, worst_tiles
-from augtune.prediction.triage import SUSPICIOUS, Triage
+from augtune.prediction.triage import Triage
 
 _MOSTLY_UNFAMILIAR = 0.2
 
@@ -109,7 +109,7 @@ def _triage(
     if not options.quick:
         progress().note("The whole model looks at every tile. --quick is up to ten times faster.")
         return None
-    return Triage(sought, min([SUSPICIOUS, *(each.probability for each in thresholds)]))
+    return Triage(sought, [each.probability for each in thresholds])
 
 
 def _read(data: Data, options: PredictOptions, findings: Findings) -> list[Record]:

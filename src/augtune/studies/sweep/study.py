@@ -93,9 +93,10 @@ class SweepStudy:
 
     def _suit(self, lab: Lab) -> None:
         """Grey images need no trials on colour, unless the protocol or the user asks for them."""
+        if self.design.paper or self.options.only:
+            return
         idle = without_effect(lab.dataset.pixels)
-        useful = tuple(name for name in self.design.transforms if name not in idle)
-        if useful and not (self.design.paper or self.options.only):
+        if useful := tuple(name for name in self.design.transforms if name not in idle):
             self.design = replace(self.design, transforms=useful)
 
     def _sweep(self, sizes: Sizes) -> tuple[list[Reading], int]:

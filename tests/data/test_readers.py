@@ -140,6 +140,18 @@ def test_ecotaxa_archive(tmp_path, frame):
     assert np.array_equal(crops(path, footer=30)[0][1], expected)
 
 
+def test_any_column_of_an_ecotaxa_export_can_group(tmp_path):
+    rows = ["img_file_name object_id object_annotation_category object_station sample_id"]
+    for number in range(2):
+        put(tmp_path / f"{number}.png", texture(number))
+        rows.append(f"{number}.png o{number} salp station{number} s")
+    export = put(tmp_path / "export.tsv", "\n".join(rows).replace(" ", "\t"))
+    found = records(export, group_column="Object Station")
+    assert [record.group for record in found] == ["station0", "station1"]
+    with pytest.raises(AugtuneError, match="object_station"):
+        records(export, group_column="object_staton")
+
+
 def test_yolo_polygons_scores_and_splits(tmp_path):
     for seed, split in enumerate(("train", "valid")):
         put(tmp_path / f"images/{split}/a.jpg", texture(seed))

@@ -33,6 +33,14 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path, label):
     assert read_table(put(tmp_path / "t.csv", f"a,b\n1,{label}"))["b"].tolist() == [label]
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("last", [0, 1])
+def test_only_line_endings_outside_quotes_end_a_row(tmp_path, ending, last):
+    lines = ["a,b", '1,"two', 'lines"', "", "2,x\N{LINE SEPARATOR}y"]
+    table = read_table(put(tmp_path / "t.csv", (ending.join(lines) + ending * last).encode()))
+    assert table["b"].to_dict() == {2: "two\nlines", 4: "x\N{LINE SEPARATOR}y"}
+
+
 def test_workbook_with_a_cover_sheet_numbers_and_merged_cells(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])

@@ -5,8 +5,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from itertools import compress
+
+import numpy as np
 
 from augtune.core.errors import unknown
+from augtune.data.partitions import numbered
 from augtune.data.records import Findings, Record, some
 
 Lineage = tuple[str, ...]
@@ -80,19 +84,26 @@ def _shortest_ends(lineages: set[Lineage]) -> dict[Lineage, str]:
 
 def one_label_each(records: Sequence[Record], findings: Findings) -> list[Record]:
     """Merge repeats of an annotation. An image or region with several labels is left with none."""
+    spots = numbered(map(_spot, records))
+    # Few spots come twice, and a set and a list for each of the others would double the memory.
+    repeated = (np.bincount(spots)[spots] > 1).tolist()
     labels: dict[Hashable, set[str]] = defaultdict(set)
-    repeats: dict[Hashable, list[Record]] = defaultdict(list)
-    for record in records:
+    repeats: dict[Hashable, list[int]] = defaultdict(list)
+    for index, record in compress(enumerate(records), repeated):
         labels[_spot(record)].update(filter(None, [record.label]))
-        repeats[_spot(record), record.annotation_id, record.split].append(record)
-    merged, conflicts = [], {}
-    for same in repeats.values():
+        repeats[_spot(record), record.annotation_id, record.split].append(index)
+    merged = [None if twice else record for record, twice in zip(records, repeated, strict=True)]
+    conflicts = {}
+    for indices in repeats.values():
+        same = [records[index] for index in indices]
         labelled = [record for record in same if record.label]
         if len(given := labels[_spot(same[0])]) > 1:
             conflicts[same[0].name] = f"it has several labels: {some(sorted(given))}"
-            merged.append(replace(same[0], label="", label_id="", why_unlabelled=_CONFLICTING))
+            merged[indices[0]] = replace(
+                same[0], label="", label_id="", why_unlabelled=_CONFLICTING
+            )
         else:
-            merged.append((labelled or same)[0])
+            merged[indices[0]] = (labelled or same)[0]
             findings.left_out.update("repeats of the same label" for _ in labelled[1:])
     for name, reason in conflicts.items():
         findings.skip(name, reason)
@@ -101,7 +112,7 @@ def one_label_each(records: Sequence[Record], findings: Findings) -> list[Record
             "Images or regions with conflicting or multiple labels are left out "
             f"({len(conflicts):,}). Correct them, or merge or drop labels with --label-map."
         )
-    return merged
+    return list(filter(None, merged))
 
 
 def _spot(record: Record) -> Hashable:

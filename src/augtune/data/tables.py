@@ -6,9 +6,11 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -77,13 +79,17 @@ def to_whole_number(cell: str) -> float:
 
 
 def read_table(
-    path: File, header_words: Collection[str] = (), repair: Callable[[str], str] = str
+    path: File,
+    header_words: Collection[str] = (),
+    repair: Callable[[str], str] = str,
+    unwanted: Callable[[list[str]], Collection[str]] = lambda _: (),
 ) -> pd.DataFrame:
     """Read a table of stripped strings, indexed by row number in the file.
 
     The header is the row near the top, in any sheet, that holds most of `header_words`.
     Titles above it, empty rows and repeats of the header are passed over. `repair` may mend
-    a text file's known faults before it is parsed.
+    a text file's known faults before it is parsed, and `unwanted` may pick columns from the
+    header to leave out.
     """
     words = {plain(word) for word in header_words}
     headers: list[_Header] = []
@@ -108,7 +114,8 @@ def read_table(
             f"{path} has such a table in each of the sheets {some(alike)}. Put the rows that you "
             "want in one sheet, or save each sheet as a file of its own."
         )
-    return _assemble(path, best.cells, itertools.chain(best.below, best.rest))
+    rows = itertools.chain(best.below, best.rest)
+    return _assemble(path, best.cells, rows, {"", *unwanted(best.cells)})
 
 
 def names_image(cell: object) -> bool:
@@ -154,13 +161,14 @@ def _readings(path: File, repair: Callable[[str], str]) -> Iterator[tuple[str, R
 
 def _text_rows(text: str, separator: str) -> Rows:
     """The rows that hold something, and then one without cells if a quote is never closed."""
-    lines = io.StringIO(text + "\n\n", newline=None)
+    # A StringIO would copy the text at four bytes a character. The last match is always empty.
+    lines = (line[1] + "\n" for line in re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text))
     number = 0
     row: list[str] = []
     for number, row in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):
         if any(cells := [cell.strip() for cell in row]):
             yield number, cells
-    if row:  # the blank line added above ended up inside a cell
+    if row:  # that blank line ended up inside a cell
         yield number, []
 
 
@@ -169,9 +177,12 @@ def cell_text(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
-def _assemble(path: File, header: list[str], rows: Rows) -> pd.DataFrame:
-    width = len(header)
-    body = {}
+def _assemble(path: File, header: list[str], rows: Rows, unwanted: set[str]) -> pd.DataFrame:
+    width, kept = len(header), [name not in unwanted for name in header]
+    # Most cells repeat a recent one, and can be the same string in memory.
+    shared = lru_cache(maxsize=2**14)(str)
+    numbers: list[int] = []
+    body: list[str] = []
     for number, cells in rows:
         if not cells:
             raise AugtuneError(f"Row {number} of {path} opens a quote that is never closed.")
@@ -181,7 +192,9 @@ def _assemble(path: File, header: list[str], rows: Rows) -> pd.DataFrame:
                 "A cell that contains the separator needs quotes around it."
             )
         if cells != header:
-            body[number] = cells[:width] + [""] * (width - len(cells))
-        check_count(len(body), path)
-    table = pd.DataFrame(list(body.values()), index=list(body), columns=header, dtype=object)
-    return table.loc[:, [bool(name) for name in header]]
+            numbers.append(number)
+            body += map(shared, itertools.compress(cells + [""] * (width - len(cells)), kept))
+        check_count(len(numbers), path)
+    names = list(itertools.compress(header, kept))
+    grid = np.array(body, object).reshape(len(numbers), len(names))
+    return pd.DataFrame(grid, index=numbers, columns=names, dtype=object)

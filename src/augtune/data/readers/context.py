@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 
 import pandas as pd
 
@@ -68,5 +69,7 @@ def group_column(table: pd.DataFrame, options: DataOptions, *usual: str) -> str 
     return None if options.group_by == "image" else find_column(table, *usual)
 
 
+@lru_cache(maxsize=2**12)
 def hierarchy_of(text: str, separator: str = ">") -> tuple[str, ...]:
+    """Cached, so that the records of one label share its names."""
     return tuple(filter(None, (part.strip() for part in re.split(separator, text))))

@@ -6,10 +6,22 @@ import pandas as pd
 
 from augtune.data.files import File
 from augtune.data.readers.context import Context, blaming, group_column, hierarchy_of, rows_of
-from augtune.data.records import Record
+from augtune.data.records import Picture, Record
 from augtune.data.tables import find_column, plain, to_number
 
 COLUMNS = ("img_file_name", "object_id")
+_READ = (*COLUMNS, "img_rank", "sample_id")
+_ANNOTATION = "objectannotation"
+
+
+def unread_columns(header: list[str], group: str | None) -> list[str]:
+    """An export has a hundred measurements or more an object, which would take gigabytes."""
+    names = {plain(name) for name in header}
+    # A mistyped --group-column is answered with the names that there are.
+    if not names >= {*map(plain, COLUMNS), *map(plain, filter(None, [group]))}:
+        return []
+    read = {plain(name) for name in (*_READ, group) if name}
+    return [n for n in header if plain(n) not in read and not plain(n).startswith(_ANNOTATION)]
 
 
 def read(table: pd.DataFrame, file: File, context: Context) -> Iterator[Record]:
@@ -31,26 +43,31 @@ def read(table: pd.DataFrame, file: File, context: Context) -> Iterator[Record]:
         category=category,
         status=status,
     )
-    objects: dict[str, list[tuple[float, dict[str, str]]]] = {}
+    first_views: dict[str, tuple[float, Record]] = {}
     for number, row in rows:
         if row["file"] not in ("[t]", "[f]"):
             with blaming(f"row {number} of {file}"):
                 rank = to_number(row["rank"] or "0")
-            objects.setdefault(row["object"] or row["file"], []).append((rank, row))
-    for views in objects.values():
-        _, row = min(views, key=lambda view: view[0])
-        # A category reads child<parent where its name alone would be ambiguous.
-        hierarchy = (
-            hierarchy_of(row["hierarchy"]) or hierarchy_of(row["category"].replace("<", ">"))[::-1]
-        )
-        validated = not status or plain(row["status"]) in ("validated", "v")
-        yield Record(
-            context.finder.find(row["file"], file),
-            hierarchy[-1] if hierarchy and validated else "",
-            group=row["group"],
-            label_id=row["id"] if validated else "",
-            label_key=row["id"],
-            hierarchy=hierarchy if validated else (),
-            why_unlabelled="objects that are not validated",
-            annotation_id=row["object"],
-        )
+            name = row["object"] or row["file"]
+            if name not in first_views or rank < first_views[name][0]:
+                validated = not status or plain(row["status"]) in ("validated", "v")
+                image = context.finder.find(row["file"], file)
+                first_views[name] = rank, _record(image, row, validated=validated)
+    return (record for _, record in first_views.values())
+
+
+def _record(image: Picture, row: dict[str, str], *, validated: bool) -> Record:
+    # A category reads child<parent where its name alone would be ambiguous.
+    hierarchy = (
+        hierarchy_of(row["hierarchy"]) or hierarchy_of(row["category"].replace("<", ">"))[::-1]
+    )
+    return Record(
+        image,
+        hierarchy[-1] if hierarchy and validated else "",
+        group=row["group"],
+        label_id=row["id"] if validated else "",
+        label_key=row["id"],
+        hierarchy=hierarchy if validated else (),
+        why_unlabelled="objects that are not validated",
+        annotation_id=row["object"],
+    )

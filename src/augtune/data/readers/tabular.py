@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +21,6 @@ _TABLE_FORMATS = {"BIIGLE": biigle, "CoralNet": coralnet, "EcoTaxa": ecotaxa}
 
 def tables_among(files: Sequence[File], context: Context) -> Iterator[tuple[File, pd.DataFrame]]:
     """The tables in a folder and in its archives, as surveys come one ZIP report a transect."""
-    words = _header_words(context.options)
     for file in files:
         inside: Sequence[File] = [file]
         if isinstance(file, Path) and file.suffix.lower() == ".zip":
@@ -34,22 +34,24 @@ def tables_among(files: Sequence[File], context: Context) -> Iterator[tuple[File
             if member.suffix.lower() not in TABLE_SUFFIXES - {".txt"}:
                 continue
             try:
-                yield member, read_table(member, words, biigle.drop_escaped_quotes)
+                yield member, _read(member, context.options)
             except NoHeaderError:
                 continue
             except AugtuneError as error:
                 context.findings.warnings.append(f"{error} The file is not used.")
 
 
-def _header_words(options: DataOptions) -> list[str]:
+def _read(file: File, options: DataOptions) -> pd.DataFrame:
     chosen = filter(None, (options.path_column, options.label_column, options.group_column))
     known = (column for reader in _TABLE_FORMATS.values() for column in reader.COLUMNS)
-    return [*chosen, *PATH_WORDS, *LABEL_WORDS, *known]
+    words = [*chosen, *PATH_WORDS, *LABEL_WORDS, *known]
+    unread = partial(ecotaxa.unread_columns, group=options.group_column)
+    return read_table(file, words, biigle.drop_escaped_quotes, unread)
 
 
 def label_table(file: File, options: DataOptions) -> pd.DataFrame:
     try:
-        return read_table(file, _header_words(options), biigle.drop_escaped_quotes)
+        return _read(file, options)
     except NoHeaderError as error:
         raise AugtuneError(f"{error} Name them with --path-column and --label-column.") from error
 

@@ -4,9 +4,8 @@ from augtune.core.framing import Framing
 from augtune.core.model import KnownLabel, Member, Model
 from augtune.core.recipes import RECIPES
 from augtune.data.records import Missing, Record
+from augtune.prediction.answers import Answers
 from augtune.prediction.checking import check_labels
-from augtune.prediction.decisions import Row
-from augtune.prediction.looking import Look
 
 MODEL = Model(
     classes=("Algae", "branching", "other"),
@@ -32,9 +31,10 @@ MODEL = Model(
     ],
 )
 def test_a_label_finds_its_class_as_it_did_in_training(name, hierarchy, expected):
-    row = Row(Look(Record(Missing("a", ""), name, hierarchy=hierarchy)), 0, ())
+    answers = Answers([Record(Missing("a", ""), name, hierarchy=hierarchy)], len(MODEL.classes))
+    answers.labels[0] = 0
 
-    accuracy, unseen = check_labels([row], MODEL)
+    accuracy, unseen = check_labels(answers, MODEL)
 
     assert (accuracy and accuracy.per_class[0].name) == expected
     assert unseen == ({} if expected else {name: 1})

@@ -132,6 +132,18 @@ def test_points_give_cover_by_frame_and_survey(run, frames, tmp_path):
     assert result.cover[0].cover > 85
 
 
+def test_cover_leaves_out_a_frame_that_cannot_be_read(run, frames, tmp_path):
+    options = {"points": 10, "out": tmp_path / "p.csv", "summary": tmp_path / "cover.csv"}
+    folder = shutil.copytree(frames, tmp_path / "frames")
+    expected = pd.read_csv(augtune.predict(run, folder, **options).summary_file)
+    (folder / "0 broken.jpg").write_bytes(b"not a picture")
+
+    result = augtune.predict(run, folder, **options)
+
+    assert result.rows == 31
+    assert pd.read_csv(result.summary_file).equals(expected)
+
+
 def test_tables_written_among_the_images_are_not_read_back_as_labels(run, frames, tmp_path):
     folder = shutil.copytree(frames / "crack", tmp_path / "survey")
     options = {"points": 5, "out": folder / "p.csv", "summary": folder / "cover.csv"}

@@ -23,8 +23,9 @@ from augtune.data.records import Findings, Record, tally
 from augtune.learn.classifier import Classifier
 from augtune.learn.hardware import find_device
 from augtune.prediction import sampling
+from augtune.prediction.answers import Answers
 from augtune.prediction.checking import check_labels
-from augtune.prediction.decisions import OVERSIZED, Row, Rules, Threshold, threshold_for
+from augtune.prediction.decisions import OVERSIZED, UNFAMILIAR, Row, Rules, Threshold, threshold_for
 from augtune.prediction.destinations import check_destinations
 from augtune.prediction.result import Predictions
 from augtune.prediction.stream import look_at
@@ -61,32 +62,34 @@ def predict(run: str | os.PathLike[str], data: Data, options: PredictOptions) ->
         sampling.refuse_frames(records, model.framing)
     rules = Rules(model, options.min_confidence, thresholds, any(r.region for r in records))
     triage = _triage(model, sought, thresholds, options)
+    answers = Answers(records, len(classes))
     with closing(look_at(regions, framing, classifier, reference, device, triage)) as looks:
         decided: Iterator[Row] = map(rules.decide, looks)
         if options.tiles:
             decided = worst_tiles(decided, sought, framing, options.overlays)
-        placed = dict(zip(order, _with_progress(decided, len(records)), strict=True))
-    rows = [placed[index] for index in range(len(records))]
-    if all(row.label is None for row in rows):
-        first = rows[0].look
-        raise AugtuneError(f"Nothing could be classified. {first.record.name}: {first.error}.")
+        for index, row in zip(order, _with_progress(decided, len(records)), strict=True):
+            answers.put(index, row)
+    if not answers.classified():
+        first, error = answers.records[0].name, answers.errors[0]
+        raise AugtuneError(f"Nothing could be classified. {first}: {error}.")
 
-    write_predictions(options.out, rows, model, TILE_COLUMNS if options.tiles else ())
-    accuracy, unseen = check_labels(rows, model)
-    counts = Counter(row.label for row in rows)
+    write_predictions(options.out, answers, model, TILE_COLUMNS if options.tiles else ())
+    accuracy, unseen = check_labels(answers, model)
+    counts = Counter(answers.labels.tolist())
+    reasons = Counter(chain.from_iterable(answers.reviews))
     return Predictions(
         out=options.out,
-        rows=len(rows),
+        rows=len(answers),
         counts={name: counts[index] for index, name in enumerate(classes)},
-        review=sum(bool(row.review) for row in rows),
-        reasons=Counter(reason for row in rows for reason in row.review),
+        review=sum(map(bool, answers.reviews)),
+        reasons=reasons,
         thresholds=tuple(thresholds),
         worst=tuple(classes[index] for index in sought),
-        cover=tuple(survey.write(options.summary, rows)) if survey and options.summary else (),
+        cover=tuple(survey.write(options.summary, answers)) if survey and options.summary else (),
         summary_file=options.summary,
         model=accuracy,
         unseen_classes=unseen,
-        notes=tuple(_notes(rows, findings, scored=accuracy is not None)),
+        notes=tuple(_notes(answers, reasons, findings, scored=accuracy is not None)),
     )
 
 
@@ -136,25 +139,26 @@ def _with_progress(rows: Iterable[Row], total: int) -> Iterator[Row]:
         yield row
 
 
-def _notes(rows: Sequence[Row], findings: Findings, *, scored: bool) -> Iterator[str]:
-    looks = [row.look for row in rows]
-    if failed := [look for look in looks if look.error]:
+def _notes(
+    answers: Answers, reasons: Counter[str], findings: Findings, *, scored: bool
+) -> Iterator[str]:
+    if failed := [index for index, error in enumerate(answers.errors) if error]:
         yield (
             f"The error column says why {len(failed):,} of the rows have no label. The first is "
-            f"{failed[0].record.name}: {failed[0].error.rstrip('.')}."
+            f"{answers.records[failed[0]].name}: {answers.errors[failed[0]].rstrip('.')}."
         )
-    unfamiliar = sum(look.unfamiliar for look in looks)
-    if unfamiliar > max(_MOSTLY_UNFAMILIAR * len(rows), 4):
+    if reasons[UNFAMILIAR] > max(_MOSTLY_UNFAMILIAR * len(answers), 4):
         yield (
-            f"{unfamiliar / len(rows):.0%} of the rows are unlike the training images, where about "
-            "5% is usual. Label some of them before you rely on the labels or the cover."
+            f"{reasons[UNFAMILIAR] / len(answers):.0%} of the rows are unlike the training images, "
+            "where about 5% is usual. Label some of them before you rely on the labels or the "
+            "cover."
         )
-    if any(OVERSIZED in row.review for row in rows):
+    if reasons[OVERSIZED]:
         yield (
             "If the training images were crops, one label for a whole photo means little. "
             + sampling.USE_REGIONS
         )
-    if scored and any(look.trained_on for look in looks):
+    if scored and answers.any_trained_on:
         yield "The model was trained on some of these images, so this accuracy flatters it."
     yield from dict.fromkeys(findings.warnings)
     if findings.left_out:

@@ -21,6 +21,9 @@ from augtune.data.records import Held, Missing, Picture
 pillow_heif.register_heif_opener()
 # MAX_PIXELS takes the place of Pillow's warning, which real mosaics would set off.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# A photo in one block goes back to the system when freed. In Pillow's blocks of 16 MB, each thread
+# that has decoded one would keep its memory.
+Image.core.set_block_size(2**30)  # type: ignore[attr-defined]
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "PPM", "HEIF", "GIF")
 _DEEP_GREY = ("I", "F")

@@ -12,7 +12,7 @@ from PIL import Image
 
 from augtune.core.arrays import Pixels
 from augtune.core.framing import Framing
-from augtune.data.decoding import Frame, UnreadableError, decode
+from augtune.data.decoding import UnreadableError, decode
 from augtune.data.geometry import crop_box, place
 from augtune.data.overlap import Landmarks, find_landmarks
 from augtune.data.records import Picture, Record, Region
@@ -71,8 +71,11 @@ def to_bytes(
 class Upright:
     """A decoded frame, the right way up. Its methods raise `UnreadableError`."""
 
-    frame: Frame
     planes: list[Image.Image]
+    stored_size: tuple[int, int]
+    orientation: int
+    full_scale: float | None
+    reduction: float
 
     @classmethod
     def of(cls, picture: Picture, framing: Framing, *, for_regions: bool = False) -> Self:
@@ -80,14 +83,15 @@ class Upright:
         exact = for_regions or framing.resample == "nearest" or framing.footer > 0
         frame = decode(picture, None if exact else max(framing.size, _SMALLEST_DRAFT))
         turn = _TO_UPRIGHT.get(frame.orientation)
+        planes = frame.planes if turn is None else [plane.transpose(turn) for plane in frame.planes]
         return cls(
-            frame, frame.planes if turn is None else [p.transpose(turn) for p in frame.planes]
+            planes, frame.planes[0].size, frame.orientation, frame.full_scale, frame.reduction
         )
 
     def crop(self, region: Region | None, framing: Framing) -> list[Image.Image]:
         width, height = self.planes[0].size
         if region:
-            placed = place(region, self.frame.planes[0].size, self.frame.orientation)
+            placed = place(region, self.stored_size, self.orientation)
             box = crop_box(placed, (width, height), framing)
         elif framing.footer >= height:
             raise UnreadableError(f"--footer {framing.footer} leaves none of its {height} rows")
@@ -100,7 +104,7 @@ class Upright:
     def pixels(self, region: Region | None, framing: Framing) -> tuple[Pixels, float]:
         """What a trained network sees, and the square root of the area that it came from."""
         planes = self.crop(region, framing)
-        values, full_scale = _resized(planes, framing), self.frame.full_scale
+        values, full_scale = _resized(planes, framing), self.full_scale
         if full_scale:
             low, high = framing.intensity or (0.0, full_scale)
             if not 2 * low - high <= (middle := np.median(values)) <= 2 * high - low:
@@ -108,14 +112,14 @@ class Upright:
                     f"its values are about {middle:g}, far outside {low:g} to {high:g} as in "
                     "training"
                 )
-        side = math.sqrt(math.prod(planes[0].size)) * self.frame.reduction
+        side = math.sqrt(math.prod(planes[0].size)) * self.reduction
         return to_bytes(values, full_scale, framing.intensity), side
 
     def overview(self, scale: float, intensity: tuple[float, float] | None) -> Pixels:
         """The whole frame in its own proportions, for a person to look at."""
         width, height = (math.ceil(scale * side) for side in self.planes[0].size)
         values = _as_array(plane.resize((width, height), reducing_gap=2) for plane in self.planes)
-        return to_bytes(values, self.frame.full_scale, intensity)
+        return to_bytes(values, self.full_scale, intensity)
 
 
 def stream_pixels(
@@ -181,16 +185,16 @@ def _each_region(
 
 
 def _cut(upright: Upright, region: Region | None, framing: Framing, scene: Scene | None) -> Cut:
-    frame, planes = upright.frame, upright.crop(region, framing)
+    planes = upright.crop(region, framing)
     digest = hashlib.sha256(repr(planes[0].size).encode())
     for plane in planes:
         digest.update(plane.tobytes())
     return Cut(
         values=_resized(planes, framing),
-        full_scale=frame.full_scale,
+        full_scale=upright.full_scale,
         original=(
-            round(planes[0].width * frame.reduction),
-            round(planes[0].height * frame.reduction),
+            round(planes[0].width * upright.reduction),
+            round(planes[0].height * upright.reduction),
         ),
         digest=digest.digest(),
         thumbnail=_shrink(planes),

@@ -59,14 +59,15 @@ class Classifier(nn.Module):
         return (torch.stack(parts).sum(dim=0) / self.model.temperature).softmax(dim=1)
 
     @contextmanager
-    def on(self, device: torch.device) -> Iterator[Running]:
+    def on(self, device: torch.device, threads: int = 1) -> Iterator[Running]:
         side = self.model.framing.size
         example = torch.arange(side * side * 3).reshape(1, side, side, 3).to(torch.uint8)
         views = len(self.model.members[-1].views)
 
         def through(module: nn.Module, pixels: Pixels) -> tuple[Tensor, list[Tensor]]:
             with torch.no_grad(), hardware.autocast():
-                return in_batches(module, torch.from_numpy(pixels).to(device)).cpu(), seen()
+                images = torch.from_numpy(pixels).to(device)
+                return in_batches(module, images, threads=threads).cpu(), seen()
 
         def classify(pixels: Pixels) -> tuple[Floats, Floats]:
             probabilities, features = through(self, pixels)

@@ -12,6 +12,8 @@ from augtune.learn.networks import Network
 
 _CPU_BATCH_PIXELS = 16 * 96 * 96
 """Larger batches fall out of the cache and run slower."""
+_FULL_BATCHES_AT_ONCE = 2
+"""More threads than this take smaller batches, so that memory does not grow with the cores."""
 
 
 def view(pixels: Tensor, number: int) -> Tensor:
@@ -45,11 +47,16 @@ def inferring(network: Network, example: Tensor, device: torch.device) -> Iterat
 
 
 def in_batches(
-    function: Callable[[Tensor], Tensor], pixels: Tensor, images: Tensor | None = None
+    function: Callable[[Tensor], Tensor],
+    pixels: Tensor,
+    images: Tensor | None = None,
+    *,
+    threads: int = 1,
 ) -> Tensor:
-    """`function` of `pixels[images]`, a few at a time."""
+    """`function` of `pixels[images]`, a few at a time. `threads` may be doing so at once."""
     if images is None:
         images = torch.arange(len(pixels), device=pixels.device)
-    batch = max(4, _CPU_BATCH_PIXELS // (pixels.shape[1] * pixels.shape[2]))
+    full = max(4, _CPU_BATCH_PIXELS // (pixels.shape[1] * pixels.shape[2]))
+    batch = max(1, min(full, full * _FULL_BATCHES_AT_ONCE // threads))
     parts = images.split(min(batch, 64) if pixels.device.type == "cpu" else 256)
     return torch.cat([function(pixels[part]).float() for part in parts])

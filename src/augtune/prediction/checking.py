@@ -1,7 +1,6 @@
 """How the predictions compare with the labels that came with the images."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -12,7 +11,7 @@ from augtune.core.results import ClassScore
 from augtune.data.labels import folded
 from augtune.data.partitions import numbered
 from augtune.data.records import Record
-from augtune.prediction.decisions import Row
+from augtune.prediction.answers import Answers
 from augtune.stats.accuracy import share_interval
 from augtune.stats.confusion import confusion_matrix
 from augtune.stats.sample import Sample, balancing_weights
@@ -31,7 +30,7 @@ class Accuracy(Schema):
     """Rows are given classes and columns predicted ones."""
 
 
-def check_labels(rows: Sequence[Row], model: Model) -> tuple[Accuracy | None, dict[str, int]]:
+def check_labels(answers: Answers, model: Model) -> tuple[Accuracy | None, dict[str, int]]:
     """The accuracy, and the number of images of each label that the model never saw."""
     known = model.labels or [KnownLabel(name=name, class_name=name) for name in model.classes]
 
@@ -48,13 +47,12 @@ def check_labels(rows: Sequence[Row], model: Model) -> tuple[Accuracy | None, di
         return class_of(record.unmapped) if index is None and record.unmapped else index
 
     unseen, pairs, groups = Counter[str](), [], []
-    for row in rows:
-        record = row.look.record
-        if record.label and row.label is not None:
+    for index in answers.classified():
+        if (record := answers.records[index]).label:
             if (label := class_of(record)) is None:
                 unseen[record.label] += 1
             else:
-                pairs.append((label, row.label))
+                pairs.append((label, int(answers.labels[index])))
                 groups.append(record.group or record.image)
     if not pairs:
         return None, dict(unseen.most_common())

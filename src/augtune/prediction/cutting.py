@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 
 from augtune.core.arrays import Pixels
@@ -11,23 +11,25 @@ from augtune.data.decoding import UnreadableError
 from augtune.data.pixels import Upright
 from augtune.data.records import Picture, Record
 
-_FRAMES_AT_ONCE = 3
+_FRAMES_AT_ONCE = 2
 """A photo of 20 megapixels takes 80 MB, and memory must not grow with the number of cores."""
+_WHOLE_IMAGES_AT_ONCE = 3
+"""A JPEG without regions is decoded at a fraction of its size."""
 
 
 class Cutter:
     def __init__(self, framing: Framing) -> None:
         self._framing = framing
-        self._room = threading.Semaphore(_FRAMES_AT_ONCE)
+        self._frames = threading.Semaphore(_FRAMES_AT_ONCE)
+        self._whole_images = threading.Semaphore(_WHOLE_IMAGES_AT_ONCE)
         self._shared = lru_cache(maxsize=1)(_SharedFrame)
 
     def cut(self, records: Sequence[Record]) -> list[tuple[Pixels, float] | str]:
         """For each record, what `Upright.pixels` gives or the reason that it cannot."""
-        cuts = []
-        with self._room:
+        cuts: list[tuple[Pixels, float] | str] = []
+        with self._frames if any(record.region for record in records) else self._whole_images:
             for picture, of_frame in groupby(records, key=lambda record: record.image):
-                frame = self._shared(picture)
-                cuts += [self._cut(frame, record) for record in of_frame]
+                cuts += map(partial(self._cut, self._shared(picture)), of_frame)
         return cuts
 
     def _cut(self, shared: "_SharedFrame", record: Record) -> tuple[Pixels, float] | str:

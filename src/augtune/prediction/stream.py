@@ -36,7 +36,7 @@ def look_at(
     """Records of one frame must be neighbours. Looks come in the same order."""
     threads = min(usable_cores(), _MOST_THREADS)
     jobs = _jobs(records, most=max(4, min(_JOB_PIXELS // framing.size**2, 256)))
-    with classifier.on(device) as running, threadpool_limits(1, "blas"):
+    with classifier.on(device, threads) as running, threadpool_limits(1, "blas"):
         work = partial(_work, Cutter(framing), Looker(running, reference, device, triage))
         with closing(in_threads(work, jobs, threads)) as finished:
             for looks in finished:

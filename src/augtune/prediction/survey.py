@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from augtune.core.reference import Scored
 from augtune.core.spreadsheet import write_csv
 from augtune.data.partitions import firsts, numbered
 from augtune.data.records import some
-from augtune.prediction.decisions import Row
+from augtune.prediction.answers import Answers
 from augtune.stats.cover import CoverEstimator
 
 # With a column named confidence, a table that lies among the images is never read as labels.
@@ -54,22 +55,22 @@ class Survey:
             )
         return cls(classes, scored, model.members[0].recipe.balance_classes)
 
-    def write(self, path: Path, rows: Sequence[Row]) -> list[ClassCover]:
-        lines = list(self._lines([row for row in rows if row.label is not None]))
-        write_csv(path, SUMMARY_COLUMNS, lines)
+    def write(self, path: Path, answers: Answers) -> list[ClassCover]:
+        lines = self._lines(answers)
+        overall = list(islice(lines, len(self.classes)))
+        write_csv(path, SUMMARY_COLUMNS, chain(overall, lines))
         return [
             ClassCover(name=name, counted=counted, cover=cover, low=low, high=high)
-            for _, _, name, _, _, counted, cover, low, high, *_ in lines[: len(self.classes)]
+            for _, _, name, _, _, counted, cover, low, high, *_ in overall
         ]
 
-    def _lines(self, rows: Sequence[Row]) -> Iterator[tuple[Any, ...]]:
-        records = [row.look.record for row in rows]
-        probabilities = np.array([row.look.probabilities for row in rows])
-        labels = np.array([row.label for row in rows])
-        confidence = probabilities[np.arange(len(rows)), labels]
-        flagged = np.array([bool(row.review) for row in rows])
+    def _lines(self, answers: Answers) -> Iterator[tuple[Any, ...]]:
+        rows = answers.classified()
+        records, labels = [answers.records[index] for index in rows], answers.labels[rows]
+        confidence = answers.probabilities[rows, labels]
+        flagged = np.array([bool(answers.reviews[index]) for index in rows])
         clusters = numbered(r.image if r.region else r.group or r.image for r in records)
-        estimator = CoverEstimator(self.scored, probabilities, balanced=self.balanced)
+        estimator = CoverEstimator(self.scored, answers.probabilities[rows], balanced=self.balanced)
 
         levels = {"survey": ["all"] * len(rows)}
         sources = [record.export or "images" for record in records]
@@ -79,7 +80,7 @@ class Survey:
             levels["frame"] = [record.frame for record in records]
         for level, names in levels.items():
             parts = numbered(names)
-            cover = np.stack(estimator.of(parts, clusters), axis=-1).round(2).tolist()
+            cover = np.stack(estimator.of(parts, clusters), axis=-1).round(2)
             sums = np.zeros((parts.max() + 1, len(self.classes), 3))
             np.add.at(sums, (parts, labels), np.c_[np.ones(len(rows)), confidence, flagged])
             for part, first in enumerate(firsts(parts).tolist()):
@@ -87,6 +88,6 @@ class Survey:
                 for index, (count, sure, review) in enumerate(sums[part].tolist()):
                     yield (
                         *(level, names[first], self.classes[index], total, int(count)),
-                        *(round(100 * count / total, 2), *cover[part][index]),
+                        *(round(100 * count / total, 2), *cover[part, index].tolist()),
                         *(round(sure / count, 3) if count else "", int(review)),
                     )

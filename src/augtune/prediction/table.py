@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from augtune.core.model import Model
 from augtune.core.spreadsheet import write_csv
 from augtune.data.records import Region
-from augtune.prediction.decisions import Row
+from augtune.prediction.answers import NO_LABEL, Answers
 
 FIRST_COLUMNS = ("path", "label", "confidence")
 _REGION_COLUMNS = ("frame", "x", "y", "left", "top", "right", "bottom")
@@ -19,9 +19,9 @@ def is_predictions_header(header: Sequence[str]) -> bool:
     return tuple(header[:3]) == FIRST_COLUMNS and "review" in header and header[-1] == "error"
 
 
-def write_predictions(path: Path, rows: Sequence[Row], model: Model, more: Sequence[str]) -> None:
-    """Columns that no row would fill are left out. `more` names the cells of `Row.more`."""
-    records = [row.look.record for row in rows]
+def write_predictions(path: Path, answers: Answers, model: Model, more: Sequence[str]) -> None:
+    """Columns that no row would fill are left out. `more` names the cells of `answers.more`."""
+    records = answers.records
     label_ids = _label_ids(model)
     has_regions = any(record.region for record in records)
     has_annotations = any(record.annotation_id for record in records)
@@ -36,26 +36,26 @@ def write_predictions(path: Path, rows: Sequence[Row], model: Model, more: Seque
         "error",
     ]
 
-    def cells(row: Row) -> list[object]:
-        record, label = row.look.record, row.label
+    def cells(index: int) -> list[object]:
+        record, label = records[index], int(answers.labels[index])
         answer: list[object] = [""] * (2 + len(model.classes))
-        if label is not None and row.look.probabilities is not None:
-            shares = [round(share, _DIGITS) for share in row.look.probabilities.tolist()]
+        if label != NO_LABEL:
+            shares = [round(share, _DIGITS) for share in answers.probabilities[index].tolist()]
             answer = [model.classes[label], shares[label], *shares]
         return [
             record.frame,
             *answer,
-            "; ".join(row.review),
-            *["" if label is None else label_ids[label]] * any(label_ids),
+            "; ".join(answers.reviews[index]),
+            *["" if label == NO_LABEL else label_ids[label]] * any(label_ids),
             *[record.annotation_id] * has_annotations,
             *([PurePath(record.frame).name, *_place(record.region)] if has_regions else []),
-            *row.more,
+            *answers.more[index],
             *[record.label, record.label_id] * has_labels,
-            row.look.error,
+            answers.errors[index],
         ]
 
     columns = _class_columns(model.classes, [*FIRST_COLUMNS, *others])
-    write_csv(path, [*FIRST_COLUMNS, *columns, *others], map(cells, rows))
+    write_csv(path, [*FIRST_COLUMNS, *columns, *others], map(cells, range(len(answers))))
 
 
 def _class_columns(classes: Sequence[str], fixed: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ most likely (Saerens, Latinne and Decaestecker, 2002). Its interval does not rel
 calibrated: it undoes the confusion that held-out images show, and counts the noise of doing so.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,10 @@ class CoverEstimator:
 
     def __init__(self, scored: Scored, probabilities: Floats, *, balanced: bool = True) -> None:
         classes = probabilities.shape[1]
-        self._likelihoods = probabilities * (1 if balanced else _evening(scored)) + _TINY
+        # Whatever has a number for every point and class is float32, to spare memory.
+        probabilities = probabilities.astype(np.float32, copy=False)
+        evening = np.ones(classes) if balanced else _evening(scored)
+        self._likelihoods = probabilities * evening.astype(np.float32) + _TINY
         everything = np.zeros(len(probabilities), int)
         self._overall = _likeliest(self._likelihoods, everything, np.full(classes, 1 / classes))[0]
 
@@ -50,7 +54,8 @@ class CoverEstimator:
         members = [scored.labels == label for label in range(classes)]
         undo = np.linalg.pinv(np.stack([held_out[each].mean(axis=0) for each in members]))
         # On average, a point's votes are 1 for its true class and 0 for every other.
-        self._votes = _normalised(probabilities * leaning + _TINY) @ undo
+        leant = _normalised(probabilities * leaning.astype(np.float32) + _TINY)
+        self._votes = undo.T.astype(np.float32) @ leant.T
         votes = held_out @ undo
         self._scatter = np.stack([votes[each].var(axis=0, ddof=1) for each in members])
         self._doubt = np.stack([_doubt(votes[each], scored.groups[each]) for each in members])
@@ -59,8 +64,9 @@ class CoverEstimator:
         """`parts` and `frames` number each point's part of the survey, and its frame."""
         value = _likeliest(self._likelihoods, parts, self._overall)
         points = np.bincount(parts)[:, None]
-        centre = totals(self._votes.T, parts).T / points
-        worth = points / _design_effect(self._votes - centre[parts], parts, frames)
+        centre = np.column_stack([np.bincount(parts, votes) for votes in self._votes]) / points
+        deviations = (v - mean[parts] for v, mean in zip(self._votes, centre.T, strict=True))
+        worth = points / _design_effect(deviations, parts, frames)
 
         # The variance of `centre` if a class's true share were p, and the others kept their mix.
         own_scatter, own_doubt = np.diag(self._scatter), np.diag(self._doubt)
@@ -96,10 +102,12 @@ def _evening(scored: Scored) -> Floats:
 def _likeliest(likelihoods: Floats, parts: Ints, prior: Floats) -> Floats:
     """Each part's mix of classes, by expectation maximisation."""
     points = np.bincount(parts)
-    likelihoods = likelihoods[np.argsort(parts, kind="stable")].astype(np.float32)
+    likelihoods = likelihoods[np.argsort(parts, kind="stable")]
     mix = np.tile(prior, (len(points), 1))
     for _ in range(_ROUNDS):
-        posterior = _normalised(likelihoods * np.repeat(mix.astype(np.float32), points, axis=0))
+        posterior = np.repeat(mix.astype(np.float32), points, axis=0)
+        posterior *= likelihoods
+        posterior /= posterior.sum(axis=1, keepdims=True)
         counts = np.add.reduceat(posterior, points.cumsum() - points, dtype=float)
         mix, before = _normalised(counts + _PRIOR_POINTS * prior), mix
         if np.abs(mix - before).max(axis=1).mean() < _SETTLED:
@@ -115,15 +123,21 @@ def _doubt(votes: Floats, groups: Ints) -> Floats:
     return np.maximum(grouped, votes.var(axis=0, ddof=1) / len(votes)) + 1 / len(votes) ** 2
 
 
-def _design_effect(deviations: Floats, parts: Ints, frames: Ints) -> Floats:
-    """How many points of a part are worth one independent point, since frames differ."""
+def _design_effect(deviations: Iterable[Floats], parts: Ints, frames: Ints) -> Floats:
+    """How many points of a part are worth one independent point, since frames differ.
+
+    `deviations` come one class at a time.
+    """
     cells, cell = np.unique(parts * (frames.max() + 1) + frames, return_inverse=True)
     part_of_cell = cells // (frames.max() + 1)
-    between = totals(totals(deviations.T, cell) ** 2, part_of_cell).T
+    ratios = [
+        np.bincount(part_of_cell, np.bincount(cell, each) ** 2)
+        / np.maximum(np.bincount(parts, each**2), _TINY)
+        for each in deviations
+    ]
     counts, count = np.unique(np.bincount(part_of_cell), return_inverse=True)
     few = [n / (n - 1) * (critical_value(n - 1) / _REACH) ** 2 if n > 1 else 0 for n in counts]
-    within = np.maximum(totals(deviations.T**2, parts).T, _TINY)
-    return np.clip(np.array(few)[count, None] * between / within, 1, np.bincount(parts)[:, None])
+    return np.clip(np.array(few)[count] * ratios, 1, np.bincount(parts)).T
 
 
 def _plausible(

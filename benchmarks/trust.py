@@ -1,22 +1,18 @@
-"""How far `predict` can be trusted: review flags, cover, small defects, and memory.
+"""How far `predict` can be trusted: review flags, cover and small defects.
 
-python benchmarks/trust.py novelty cover defects quick memory
+python benchmarks/trust.py novelty cover defects quick
 
 Models come from short runs of `train`, or with `--budget` from `tune`, which adds DINOv2.
 Runs are kept in benchmarks/out/trust, and resume.
 """
 
 import argparse
-import csv
-import subprocess
-import sys
 import time
 
 import numpy as np
 import pandas as pd
-import psutil
 from sets import OUT, data_path
-from walls import wall, write_annotated, write_survey
+from walls import write_annotated, write_survey
 
 import augtune
 from augtune.core.options.data import DataOptions
@@ -115,13 +111,10 @@ def cover(options):
         )
 
 
-def wall_boxes():
-    boxes = HERE / "walls" / "boxes.csv"
-    return boxes if boxes.exists() else write_annotated(boxes.parent, 40, (1200, 900), seed=0)
-
-
 def walls_run(options):
-    return trained("walls", wall_boxes(), options, background=10)
+    if not (boxes := HERE / "walls" / "boxes.csv").exists():
+        write_annotated(boxes.parent, 40, (1200, 900), seed=0)
+    return trained("walls", boxes, options, background=10)
 
 
 def defects(options):
@@ -156,40 +149,13 @@ def quick(options):
     )
 
 
-def memory(options):
-    """Points in 20 large photos. Without --budget the network is the smallest, to save hours."""
-    folder, rng = HERE / "points", np.random.default_rng(0)
-    folder.mkdir(exist_ok=True)
-    for number in range(20):
-        if not (path := folder / f"{number}.jpg").exists():
-            wall(rng, PHOTO).save(path)
-    spots = rng.integers((20, *PHOTO), size=(options.regions, 3)).tolist()
-    with (folder / "points.csv").open("w", newline="") as file:
-        rows = ([f"{frame}.jpg", n, "background", x, y] for n, (frame, x, y) in enumerate(spots))
-        csv.writer(file).writerows([["path", "annotation_id", "label", "x", "y"], *rows])
-    run = walls_run(options) if options.budget else HERE / "small"
-    if not options.budget:
-        small = {"network": "cnn8", "weights": "random", "size": 32, "epochs": 4, "trials": 2}
-        augtune.train(wall_boxes(), out=run, background=10, workers=1, **small)
-    outputs = ["--out", HERE / "points.csv", "--summary", HERE / "cover.csv"]
-    command = [sys.executable, "-m", "augtune", "predict", run, folder / "points.csv", *outputs]
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
-        peak, started = 0, time.perf_counter()
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
-    regions, seconds = len(pd.read_csv(HERE / "points.csv")), time.perf_counter() - started
-    print(f"{regions:,} regions in {seconds:.0f} s: peak {peak / 1e9:.2f} GB")
-
-
 if __name__ == "__main__":
-    measurements = {each.__name__: each for each in (novelty, cover, defects, quick, memory)}
+    measurements = {each.__name__: each for each in (novelty, cover, defects, quick)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measurements", nargs="+", choices=measurements)
     parser.add_argument("--budget", help="Use tune with this budget for each model.")
     parser.add_argument("--photos", type=int, default=12)
     parser.add_argument("--full", action="store_true", help="Search for defects without --quick.")
-    parser.add_argument("--regions", type=int, default=200_000)
     given = parser.parse_args()
     HERE.mkdir(parents=True, exist_ok=True)
     for chosen in given.measurements:

@@ -156,19 +156,22 @@ def small_run():
     return out
 
 
-def measure(run, data, cores, scratch):
+def measure(run, data, options, scratch):
     outputs = ["--out", scratch / "predictions.csv", "--summary", scratch / "cover.csv"]
-    program = _PRETEND_CORES.format(cores) * bool(cores) + _COMMAND
+    program = _PRETEND_CORES.format(options.cores) * bool(options.cores) + _COMMAND
     command = [sys.executable, "-c", program, "predict", run, data, *outputs]
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         peak, started = 0, time.perf_counter()
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
+            if time.perf_counter() - started > 60 * options.minutes:
+                process.kill()
+                return f"stopped after {options.minutes:g} minutes, peak {peak / 1e9:.2f} GB"
             time.sleep(0.02)
     if process.returncode:
         raise SystemExit(f"predict failed on {data}")
     seconds, classified = time.perf_counter() - started, pd.read_csv(outputs[1]).label.count()
-    print(f"{data.name}: {classified:,} rows in {seconds:.0f} s, peak {peak / 1e9:.2f} GB")
+    return f"{classified:,} rows in {seconds:.0f} s, peak {peak / 1e9:.2f} GB"
 
 
 if __name__ == "__main__":
@@ -180,9 +183,11 @@ if __name__ == "__main__":
     parser.add_argument("--regions", type=int, default=200_000)
     parser.add_argument("--width", type=int, default=PHOTO[0], help="Of the photos.")
     parser.add_argument("--cores", type=int, help="Use the threads that this many cores would.")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="Stop after this long.")
     given = parser.parse_args()
     HERE.mkdir(parents=True, exist_ok=True)
     chosen = given.run or small_run()
     for name in given.formats:
         with tempfile.TemporaryDirectory() as folder:
-            measure(chosen, formats[name](given.regions, given.width), given.cores, Path(folder))
+            export = formats[name](given.regions, given.width)
+            print(f"{name}: {measure(chosen, export, given, Path(folder))}", flush=True)

@@ -22,12 +22,11 @@ import pandas as pd
 import psutil
 from PIL import Image
 from sets import OUT
-from walls import wall
+from walls import PHOTO, wall
 
 import augtune
 
 HERE = OUT / "memory"
-PHOTO = (5472, 3648)
 CLASSES = [f"Species {number}" for number in range(40)]
 POINTS_A_FRAME = 100
 _DIFFERENT_PHOTOS = 20
@@ -37,20 +36,20 @@ _PRETEND_CORES = "import loky; loky.cpu_count = lambda: {}; "
 _COMMAND = "import runpy; runpy.run_module('augtune', run_name='__main__')"
 
 
-def points(count, width):
-    """A folder of photos, each point's id, file, class and place, and the photos' size."""
-    rng, size = np.random.default_rng(0), (width, width * PHOTO[1] // PHOTO[0])
-    spots = rng.integers((len(CLASSES), *size), size=(count, 3)).tolist()
-    folder = HERE / f"photos-{width}"
+def points(count):
+    """A folder of photos, and each point's id, file, class and place."""
+    rng = np.random.default_rng(0)
+    spots = rng.integers((len(CLASSES), *PHOTO), size=(count, 3)).tolist()
+    folder = HERE / "photos"
     folder.mkdir(exist_ok=True)
     for number in range(math.ceil(count / POINTS_A_FRAME)):
         if (path := folder / f"{number}.jpg").exists():
             continue
         if number < _DIFFERENT_PHOTOS:
-            wall(rng, size).save(path)
+            wall(rng, PHOTO).save(path)
         else:  # a link spares the disk, and is decoded like any other file
             path.hardlink_to(folder / f"{number % _DIFFERENT_PHOTOS}.jpg")
-    return folder, [(n, f"{n // POINTS_A_FRAME}.jpg", *spot) for n, spot in enumerate(spots)], size
+    return folder, [(n, f"{n // POINTS_A_FRAME}.jpg", *spot) for n, spot in enumerate(spots)]
 
 
 def write_table(path, header, rows, **dialect):
@@ -66,14 +65,14 @@ def write_json(path, content):
     return path
 
 
-def table(count, side):
-    folder, spots, _ = points(count, side)
+def table(count):
+    folder, spots = points(count)
     rows = ([name, n, CLASSES[label], x, y] for n, name, label, x, y in spots)
     return write_table(folder / "table.csv", "path annotation_id label x y", rows)
 
 
-def biigle(count, side):
-    folder, spots, (width, height) = points(count, side)
+def biigle(count):
+    (folder, spots), (width, height) = points(count), PHOTO
     header = (
         "annotation_label_id label_id label_name label_hierarchy user_id firstname lastname "
         "image_id filename image_longitude image_latitude shape_id shape_name points attributes "
@@ -91,14 +90,14 @@ def biigle(count, side):
     return write_table(folder / "biigle.csv", header, rows)
 
 
-def coralnet(count, side):
-    folder, spots, _ = points(count, side)
+def coralnet(count):
+    folder, spots = points(count)
     rows = ([name, y, x, CLASSES[label], "annotator"] for _, name, label, x, y in spots)
     return write_table(folder / "coralnet.csv", "Name Row Column Label Annotator", rows)
 
 
-def coco(count, side):
-    folder, spots, (width, height) = points(count, side)
+def coco(count):
+    (folder, spots), (width, height) = points(count), PHOTO
     names = dict.fromkeys(name for _, name, *_ in spots)
     content = {
         "images": [{"id": n, "file_name": n, "width": width, "height": height} for n in names],
@@ -111,8 +110,8 @@ def coco(count, side):
     return write_json(folder / "coco.json", content)
 
 
-def label_studio(count, side):
-    folder, spots, (width, height) = points(count, side)
+def label_studio(count):
+    (folder, spots), (width, height) = points(count), PHOTO
     results = {}
     for n, name, label, x, y in spots:
         value = {"x": 100 * x / width, "y": 100 * y / height, "keypointlabels": [CLASSES[label]]}
@@ -125,7 +124,7 @@ def label_studio(count, side):
     return write_json(folder / "label-studio.json", tasks)
 
 
-def ecotaxa(count, _):
+def ecotaxa(count):
     """A ZIP archive with one small file an object."""
     rng, picture = np.random.default_rng(0), io.BytesIO()
     Image.fromarray(noise(rng, 1)[0]).save(picture, "JPEG")
@@ -181,7 +180,6 @@ if __name__ == "__main__":
     parser.add_argument("formats", nargs="+", choices=formats)
     parser.add_argument("--run", help="A run whose model to use.")
     parser.add_argument("--regions", type=int, default=200_000)
-    parser.add_argument("--width", type=int, default=PHOTO[0], help="Of the photos.")
     parser.add_argument("--cores", type=int, help="Use the threads that this many cores would.")
     parser.add_argument("--minutes", type=float, default=math.inf, help="Stop after this long.")
     given = parser.parse_args()
@@ -189,5 +187,5 @@ if __name__ == "__main__":
     chosen = given.run or small_run()
     for name in given.formats:
         with tempfile.TemporaryDirectory() as folder:
-            export = formats[name](given.regions, given.width)
+            export = formats[name](given.regions)
             print(f"{name}: {measure(chosen, export, given, Path(folder))}", flush=True)

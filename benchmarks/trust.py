@@ -12,7 +12,7 @@ import time
 import numpy as np
 import pandas as pd
 from sets import OUT, data_path
-from walls import write_annotated, write_survey
+from walls import PHOTO, write_annotated, write_survey
 
 import augtune
 from augtune.core.options.data import DataOptions
@@ -29,7 +29,6 @@ LEFT_OUT = {
     "plankton": ("appendicularian_s_shape", "hydromedusae_solmaris", "trichodesmium_bowtie"),
 }
 SURVEYS = 200
-PHOTO = (5472, 3648)
 
 
 def trained(name, data, options, **more):

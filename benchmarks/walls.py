@@ -9,6 +9,9 @@ from PIL import Image, ImageDraw
 BOX = 128
 """Side in pixels of the box that an annotator would draw around a crack."""
 
+PHOTO = (5472, 3648)
+"""A drone's 20 megapixels."""
+
 
 def wall(rng, size):
     """Grainy plaster with uneven light, stains and straight joints."""
